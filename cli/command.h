@@ -1,0 +1,17 @@
+// A command is one file that ends with REGISTER(commands, its_description).
+#pragma once
+
+#include "base/error.h"
+#include "base/registry.h"
+
+#include <argp.h>
+
+enum { STATUS_OK = 0, STATUS_THRESHOLD = 1, STATUS_FAILED = 2 };
+
+typedef struct {
+    const char *name;
+    const char *summary; // one line, for `warpsight --help`
+    int position;        // in that list, lowest first
+    // argv[0] is "warpsight NAME". Returns the exit status; main prints `error` if it was set.
+    int (*run)(int argc, char **argv, ws_error *error);
+} command;

@@ -1,0 +1,37 @@
+// The records of one launch, by warp in any order or all at once, in bounded memory.
+// Threads may share a reader; a cursor belongs to one thread at a time.
+#pragma once
+
+#include "traces/trace.h"
+
+typedef struct launch_reader launch_reader;
+
+launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error);
+void launch_reader_close(launch_reader *reader);
+
+// Blocks without records are left out: `ordinal` counts the others, in ascending order.
+uint64_t launch_reader_block_count(const launch_reader *reader);
+uint64_t launch_reader_block(const launch_reader *reader, uint64_t ordinal);
+
+// A place in one warp's records. Start with all zeros; it may be reused for warp after warp.
+typedef struct {
+    record_run run; // valid until the cursor is next used
+    uint64_t warp_number;
+    size_t next_entry;
+    VECTOR(uint64_t) words;
+} warp_cursor;
+
+// Moves to the first run of a warp. `run` is empty if the warp has no records.
+bool warp_cursor_start(launch_reader *reader, warp_cursor *cursor, uint64_t block, uint32_t warp,
+                       ws_error *error);
+// Moves to the warp's next run, which is empty if there is none.
+bool warp_cursor_advance(launch_reader *reader, warp_cursor *cursor, ws_error *error);
+void warp_cursor_free(warp_cursor *cursor);
+
+// Decodes frames that cursors will probably need soon. Every thread of a parallel region calls it.
+void launch_reader_read_ahead(launch_reader *reader);
+
+// The fastest way to see every record: visits each run once, in no particular order, on all of
+// OpenMP's threads. `thread` is below omp_get_max_threads().
+typedef void run_visitor(void *context, int thread, const record_run *run);
+bool launch_scan(const trace *t, size_t launch, run_visitor *visit, void *context, ws_error *error);
