@@ -1,0 +1,150 @@
+#include "base/output_file.h"
+
+#include "base/memory.h"
+#include "base/scratch_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct output_file {
+    char *name;   // as the user gave it
+    char *target; // with links followed; NULL if it is to get a copy
+    char *temporary;
+    FILE *stream;
+    mode_t mode;
+    bool replaces;
+};
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_open_as(int descriptor, const struct stat *file) {
+    struct stat opened;
+    return fstat(descriptor, &opened) == 0 && same_file(&opened, file);
+}
+
+static bool is_input(const char *input, const struct stat *file) {
+    struct stat read;
+    if (strcmp(input, "-") == 0)
+        return is_open_as(STDIN_FILENO, file);
+    return stat(input, &read) == 0 && same_file(&read, file);
+}
+
+static mode_t default_mode(void) {
+    mode_t mask = umask(077);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static bool inspect_target(output_file *file, const char *input, ws_error *error) {
+    struct stat earlier;
+    if (stat(file->name, &earlier) != 0) {
+        if (errno != ENOENT || !*file->name)
+            return FAIL(error, "%s", strerror(errno));
+        file->target = text_copy(file->name);
+        file->mode = default_mode();
+        return true;
+    }
+    if (S_ISDIR(earlier.st_mode))
+        return FAIL(error, "it is a folder");
+    if (S_ISREG(earlier.st_mode) && input && is_input(input, &earlier))
+        return FAIL(error, "it is the input, which would be lost");
+    if (access(file->name, W_OK) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    file->replaces = S_ISREG(earlier.st_mode) && !is_open_as(STDOUT_FILENO, &earlier);
+    file->target = file->replaces ? realpath(file->name, NULL) : NULL;
+    file->mode = earlier.st_mode & 0777;
+    return true;
+}
+
+static bool create_temporary(output_file *file, ws_error *error) {
+    char *target = text_copy(file->target);
+    file->temporary =
+        target ? scratch_file_create_in(dirname(target), error) : scratch_file_create(error);
+    free(target);
+    if (!file->temporary)
+        return false;
+    file->stream = fopen(file->temporary, "w+e");
+    return file->stream || FAIL(error, "%s", strerror(errno));
+}
+
+static void release(output_file *file) {
+    if (file->stream)
+        fclose(file->stream);
+    scratch_file_remove(file->temporary);
+    free(file->target);
+    free(file->name);
+    free(file);
+}
+
+output_file *output_file_open(const char *path, const char *input, ws_error *error) {
+    output_file *file = NEW(output_file, 1);
+    file->name = text_format("%s", path);
+    if (inspect_target(file, input, error) && create_temporary(file, error))
+        return file;
+    error_prefix(error, "cannot write %s", path);
+    release(file);
+    return NULL;
+}
+
+bool output_file_check(const char *path, const char *input, ws_error *error) {
+    output_file *file = output_file_open(path, input, error);
+    if (!file)
+        return false;
+    release(file);
+    return true;
+}
+
+const char *output_file_path(const output_file *file) {
+    return file->temporary;
+}
+
+FILE *output_file_stream(const output_file *file) {
+    return file->stream;
+}
+
+static bool copy_to_device(const output_file *file) {
+    FILE *device = fopen(file->name, "ae");
+    if (!device)
+        return false;
+    char buffer[1 << 16];
+    rewind(file->stream);
+    for (size_t bytes; (bytes = fread(buffer, 1, sizeof buffer, file->stream));)
+        fwrite(buffer, 1, bytes, device);
+    bool ok = !ferror(file->stream) && !ferror(device);
+    return fclose(device) == 0 && ok;
+}
+
+// Leaves the cause of a failure in errno.
+static bool commit(const output_file *file) {
+    if (fflush(file->stream) != 0 || ferror(file->stream))
+        return false;
+    if (!file->target)
+        return copy_to_device(file);
+    chmod(file->temporary, file->mode); // some file systems have no modes, which does no harm
+    // Waiting for the disk is worth it only where there is an earlier file to lose.
+    if (file->replaces && fdatasync(fileno(file->stream)) != 0)
+        return false;
+    return rename(file->temporary, file->target) == 0;
+}
+
+static void name_the_target(const output_file *file, ws_error *error) {
+    ws_error cause = *error;
+    const char *found = strstr(cause.message, file->temporary);
+    if (found)
+        error_set(error, "%.*s%s%s", (int)(found - cause.message), cause.message, file->name,
+                  found + strlen(file->temporary));
+}
+
+bool output_file_finish(output_file *file, bool ok, ws_error *error) {
+    if (!ok)
+        name_the_target(file, error);
+    else if (!commit(file))
+        ok = FAIL(error, "cannot write %s: %s", file->name, strerror(errno));
+    release(file);
+    return ok;
+}

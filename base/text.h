@@ -1,0 +1,19 @@
+// Users' text, such as names, paths and source code, which may hold any bytes at all.
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdarg.h>
+
+// A copy in which each byte that is not part of valid UTF-8 has become U+FFFD.
+ALLOCATOR char *text_as_utf8(const char *text);
+ALLOCATOR char *text_format_utf8(const char *format, va_list arguments);
+
+// These take UTF-8, and measure in terminal columns.
+size_t text_width(const char *text);
+// The bytes in the longest start of `text` that fits `width`.
+size_t text_bytes_within(const char *text, size_t width);
+// A copy that fits `width`, with "..." in place of what is missing from its middle.
+ALLOCATOR char *text_elide(const char *text, size_t width);
+
+bool text_ends_with(const char *text, const char *end); // in either letter case

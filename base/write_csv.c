@@ -1,0 +1,56 @@
+#include "base/number.h"
+#include "base/results.h"
+
+#include <inttypes.h>
+
+static void write_text(const char *text, FILE *out) {
+    // A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
+    char first = text[strspn(text, " \t\r\n")];
+    bool formula = first && strchr("=+-@", first);
+    bool quoted = strpbrk(text, ",;\t\"\r\n");
+    if (quoted)
+        putc_unlocked('"', out);
+    if (formula)
+        putc_unlocked('\'', out);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        fprintf(out, "%.*s\"\"", (int)(quote - text), text);
+    fputs_unlocked(text, out);
+    if (quoted)
+        putc_unlocked('"', out);
+}
+
+static void write_cell(const column *c, cell value, FILE *out) {
+    if (cell_is_blank(value))
+        return;
+    switch (c->type) {
+    case COLUMN_TEXT:
+        write_text(value.text, out);
+        break;
+    case COLUMN_COUNT:
+        fputs_unlocked(number_plain(value.count).text, out);
+        break;
+    case COLUMN_REAL:
+        fprintf(out, "%.15g", value.real);
+        break;
+    case COLUMN_RATIO:
+        fprintf(out, "%.10g", value.real);
+        break;
+    case COLUMN_ADDRESS:
+        fprintf(out, "0x%" PRIx64, value.count);
+        break;
+    }
+}
+
+void table_write_csv(const table *t, FILE *out) {
+    size_t width = t->columns.count, rows = table_rows(t);
+    for (size_t i = 0; i < width; i++) {
+        write_text(t->columns.items[i].name, out);
+        putc_unlocked(i + 1 < width ? ',' : '\n', out);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < width; i++) {
+            write_cell(&t->columns.items[i], table_cell(t, row, i), out);
+            putc_unlocked(i + 1 < width ? ',' : '\n', out);
+        }
+    }
+}

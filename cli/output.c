@@ -1,0 +1,92 @@
+#include "cli/output.h"
+
+#include "base/output_file.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+enum { OPTION_FORMAT = 0x7100, OPTION_TABLE };
+
+static const struct argp_option option_list[] = {
+    {"format", OPTION_FORMAT, "FORMAT", 0, "text (default), csv or json", 0},
+    {"table", OPTION_TABLE, "NAME", 0, "Print only this table, with all its rows", 0},
+    {"output", 'o', "RESULTS.h5", 0, "Also save every table, for plot, report and diff", 0},
+    {0},
+};
+
+static bool choose_format(output_options *options, const char *name, ws_error *error) {
+    const char *const names[] = {"text", "csv", "json", options->own_format};
+    size_t index = 0;
+    bool known =
+        choose_name("format", name, names, FORMAT_OWN + !!options->own_format, &index, error);
+    options->format = (output_format)index;
+    return known;
+}
+
+static bool check_save_path(const char *path, ws_error *error) {
+    static const char *const other_kinds[] = {".csv", ".json", ".txt", ".dot", ".html", ".wst"};
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
+        if (text_ends_with(path, other_kinds[i]))
+            return FAIL(error,
+                        "-o saves HDF5, so %s would not be what its name says. Name it RESULTS.h5, "
+                        "or choose a --format and redirect the output with >",
+                        path);
+    return output_file_check(path, NULL, error);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    output_options *options = state->input;
+    ws_error error;
+    bool ok = true;
+    switch (key) {
+    case OPTION_FORMAT:
+        ok = choose_format(options, argument, &error);
+        break;
+    case OPTION_TABLE:
+        options->table = argument;
+        break;
+    case 'o':
+        options->save_path = argument;
+        ok = check_save_path(argument, &error);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    if (!ok)
+        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+    return 0;
+}
+
+const struct argp output_argp = {.options = option_list, .parser = parse_option};
+
+// The table that --table names; without it, the first for CSV and otherwise none.
+static bool choose_table(const output_options *options, const results *r, const table **chosen,
+                         ws_error *error) {
+    VECTOR(const char *) names = {0};
+    for (size_t i = 0; i < r->tables.count; i++)
+        if (!(r->tables.items[i]->flags & TABLE_TEXT_ONLY))
+            VECTOR_PUSH(names, r->tables.items[i]->name);
+    size_t index = 0;
+    bool ok = !options->table ||
+              choose_name("table", options->table, names.items, names.count, &index, error);
+    if (ok && index < names.count && (options->table || options->format == FORMAT_CSV))
+        *chosen = results_table(r, names.items[index]);
+    free(names.items);
+    return ok;
+}
+
+bool output_emit(const output_options *options, const results *r, ws_error *error) {
+    const table *only = NULL;
+    if (!choose_table(options, r, &only, error))
+        return false;
+    if (options->format == FORMAT_TEXT)
+        results_write_text(r, only, stdout);
+    else if (options->format == FORMAT_JSON)
+        results_write_json(r, only, stdout);
+    else
+        results_write_notes(r, stderr);
+    if (options->format == FORMAT_CSV && only)
+        table_write_csv(only, stdout);
+    return true;
+}

@@ -1,0 +1,24 @@
+// The options of every command that makes tables: --format, --table and -o.
+//
+// List `output_argp` among the children of the command's argp, and at ARGP_KEY_INIT point its
+// child_inputs entry at a zeroed output_options.
+#pragma once
+
+#include "base/results.h"
+
+#include <argp.h>
+
+typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_OWN } output_format;
+
+typedef struct {
+    const char *own_format; // set before parsing to offer one more, such as "dot", as FORMAT_OWN
+    output_format format;
+    const char *table;     // NULL unless one was asked for
+    const char *save_path; // likewise
+} output_options;
+
+extern const struct argp output_argp;
+
+// Saves the results if -o asks, and prints them. For FORMAT_OWN it prints only the notes, on
+// standard error. The folder of -o was tried while parsing, so long work is not lost to a typo.
+bool output_emit(const output_options *options, const results *r, ws_error *error);
