@@ -29,9 +29,7 @@ static bool is_open_as(int descriptor, const struct stat *file) {
 
 static bool is_input(const char *input, const struct stat *file) {
     struct stat read;
-    if (strcmp(input, "-") == 0)
-        return is_open_as(STDIN_FILENO, file);
-    return stat(input, &read) == 0 && same_file(&read, file);
+    return is_open_as(STDIN_FILENO, file) || (stat(input, &read) == 0 && same_file(&read, file));
 }
 
 static mode_t default_mode(void) {

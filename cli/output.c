@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "analyzer/saved_results.h"
 #include "base/output_file.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -79,6 +80,8 @@ static bool choose_table(const output_options *options, const results *r, const 
 bool output_emit(const output_options *options, const results *r, ws_error *error) {
     const table *only = NULL;
     if (!choose_table(options, r, &only, error))
+        return false;
+    if (options->save_path && !results_save(r, options->save_path, error))
         return false;
     if (options->format == FORMAT_TEXT)
         results_write_text(r, only, stdout);
