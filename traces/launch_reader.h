@@ -24,6 +24,9 @@ typedef struct {
 // Moves to the first run of a warp. `run` is empty if the warp has no records.
 bool warp_cursor_start(launch_reader *reader, warp_cursor *cursor, uint64_t block, uint32_t warp,
                        ws_error *error);
+// The same for all the warps of a block, which is quicker than one by one.
+bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block,
+                         ws_error *error);
 // Moves to the warp's next run, which is empty if there is none.
 bool warp_cursor_advance(launch_reader *reader, warp_cursor *cursor, ws_error *error);
 void warp_cursor_free(warp_cursor *cursor);

@@ -48,6 +48,7 @@ typedef struct {
     VECTOR(trace_launch) launches; // in program order
     VECTOR(trace_event) events;    // likewise
     VECTOR(trace_source) sources;
+    void *catalog; // holds all of the text above but `name`
 } trace;
 
 enum { TRACE_SIGNATURE_BYTES = 20 };

@@ -1,0 +1,189 @@
+#include "traces/launch_reader.h"
+
+#include "traces/frame_cache.h"
+
+#include <omp.h>
+
+// Consecutive blocks that all have records.
+typedef struct {
+    uint64_t first_block, first_ordinal;
+} block_span;
+
+struct launch_reader {
+    const trace *trace;
+    uint32_t block_warps;
+    launch_index index;
+    frame_cache *frames;
+    VECTOR(block_span) spans;
+    uint64_t block_count;
+};
+
+// The first of `count` items for which `too_low`, which uses `middle`, is false.
+#define LOWER_BOUND(result, count, too_low)                                                        \
+    do {                                                                                           \
+        (result) = 0;                                                                              \
+        for (size_t length = (count); length; length /= 2) {                                       \
+            size_t middle = (result) + length / 2;                                                 \
+            bool low = (too_low);                                                                  \
+            (result) = low ? middle + 1 : (result);                                                \
+            length -= low;                                                                         \
+        }                                                                                          \
+    } while (0)
+
+static void list_blocks(launch_reader *r) {
+    uint64_t next_block = 0;
+    for (size_t i = 0; i < r->index.entries.count; i++) {
+        uint32_t group = r->index.entries.items[i].group;
+        uint64_t warps = r->index.entries.items[i].warps;
+        while (i + 1 < r->index.entries.count && r->index.entries.items[i + 1].group == group)
+            warps |= r->index.entries.items[++i].warps;
+        uint64_t group_start = (uint64_t)group * INDEX_GROUP_WARPS;
+        while (warps) {
+            uint64_t block = (group_start + (uint64_t)__builtin_ctzll(warps)) / r->block_warps;
+            if (block > next_block || !r->block_count)
+                VECTOR_PUSH(r->spans, (block_span){block, r->block_count});
+            r->block_count += block >= next_block;
+            next_block = block + 1;
+            uint64_t passed = next_block * r->block_warps - group_start;
+            warps = passed < INDEX_GROUP_WARPS ? warps >> passed << passed : 0;
+        }
+    }
+}
+
+launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error) {
+    launch_reader *r = NEW(launch_reader, 1);
+    r->trace = t;
+    r->block_warps = launch_block_warps(&t->launches.items[launch].info);
+    if (!index_read(t, launch, &r->index, error)) {
+        launch_reader_close(r);
+        return NULL;
+    }
+    r->frames = frame_cache_open(t, launch, &r->index);
+    list_blocks(r);
+    return r;
+}
+
+void launch_reader_close(launch_reader *r) {
+    if (!r)
+        return;
+    frame_cache_close(r->frames);
+    index_free(&r->index);
+    free(r->spans.items);
+    free(r);
+}
+
+uint64_t launch_reader_block_count(const launch_reader *r) {
+    return r->block_count;
+}
+
+uint64_t launch_reader_block(const launch_reader *r, uint64_t ordinal) {
+    size_t after = 0;
+    LOWER_BOUND(after, r->spans.count, r->spans.items[middle].first_ordinal <= ordinal);
+    const block_span *span = &r->spans.items[after - 1];
+    return span->first_block + (ordinal - span->first_ordinal);
+}
+
+void launch_reader_read_ahead(launch_reader *r) {
+    frame_cache_read_ahead(r->frames, 2 * (uint32_t)omp_get_num_threads());
+}
+
+// Neighbouring warps mostly lie in one frame, so it is held from one cursor to the next.
+typedef struct {
+    const decoded_frame *decoded;
+    uint32_t frame;
+    size_t next_run, runs_taken;
+} held_frame;
+
+static void let_go(launch_reader *r, held_frame *held) {
+    if (held->decoded)
+        frame_cache_release(r->frames, held->frame, held->runs_taken);
+    *held = (held_frame){0};
+}
+
+static const stored_run *find_run(held_frame *held, uint64_t warp_number) {
+    const stored_run *runs = held->decoded->runs.items;
+    size_t count = held->decoded->runs.count;
+    // Right at the first guess unless warps without records lie between.
+    size_t at = held->runs_taken || !count ? held->next_run : warp_number - runs[0].warp_number;
+    if (at >= count || runs[at].warp_number != warp_number)
+        LOWER_BOUND(at, count, runs[middle].warp_number < warp_number);
+    held->next_run = at + 1;
+    held->runs_taken++;
+    return at < count && runs[at].warp_number == warp_number ? &runs[at] : NULL;
+}
+
+static const index_entry *next_entry(const launch_reader *r, warp_cursor *c) {
+    uint64_t group = c->warp_number / INDEX_GROUP_WARPS;
+    while (c->next_entry < r->index.entries.count) {
+        const index_entry *entry = &r->index.entries.items[c->next_entry];
+        if (entry->group > group)
+            break;
+        c->next_entry++;
+        if (entry->group == group && entry->warps >> c->warp_number % INDEX_GROUP_WARPS & 1)
+            return entry;
+    }
+    return NULL;
+}
+
+// The run is copied, so that memory follows the number of cursors and not the frames they are in.
+static bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, ws_error *error) {
+    c->run.begin = c->run.end = NULL;
+    const index_entry *entry = next_entry(r, c);
+    if (!entry)
+        return true;
+    if (!held->decoded || held->frame != entry->frame) {
+        let_go(r, held);
+        held->frame = entry->frame;
+        if (!(held->decoded = frame_cache_hold(r->frames, entry->frame, error)))
+            return false;
+    }
+    const stored_run *run = find_run(held, c->warp_number);
+    if (!run)
+        return wst_damaged(r->trace, r->index.frames.items[entry->frame].offset,
+                           "the frame lacks a warp that its index names", error);
+    size_t count = run->end - run->begin;
+    VECTOR_RESERVE(c->words, count);
+    memcpy(c->words.items, held->decoded->words.items + run->begin, count * sizeof(uint64_t));
+    c->run.warp.sm = run->sm;
+    c->run.begin = (const record *)c->words.items;
+    c->run.end = (const record *)(c->words.items + count);
+    return true;
+}
+
+static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block, uint32_t first,
+                          uint32_t count, ws_error *error) {
+    uint64_t first_number = block * r->block_warps + first;
+    size_t first_entry = 0;
+    LOWER_BOUND(first_entry, r->index.entries.count,
+                r->index.entries.items[middle].group < first_number / INDEX_GROUP_WARPS);
+    held_frame held = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        cursors[i].run.warp = (ws_warp){block, first + i, WS_UNKNOWN_SM};
+        cursors[i].warp_number = first_number + i;
+        cursors[i].next_entry = first_entry;
+        ok = take_run(r, &cursors[i], &held, error);
+    }
+    let_go(r, &held);
+    return ok;
+}
+
+bool warp_cursor_start(launch_reader *r, warp_cursor *cursor, uint64_t block, uint32_t warp,
+                       ws_error *error) {
+    return start_cursors(r, cursor, block, warp, 1, error);
+}
+
+bool block_cursors_start(launch_reader *r, warp_cursor *cursors, uint64_t block, ws_error *error) {
+    return start_cursors(r, cursors, block, 0, r->block_warps, error);
+}
+
+bool warp_cursor_advance(launch_reader *r, warp_cursor *cursor, ws_error *error) {
+    held_frame held = {0};
+    bool ok = take_run(r, cursor, &held, error);
+    let_go(r, &held);
+    return ok;
+}
+
+void warp_cursor_free(warp_cursor *cursor) {
+    free(cursor->words.items);
+}

@@ -1,0 +1,130 @@
+#include "traces/trace.h"
+
+#include "traces/wst_catalog.h"
+#include "traces/wst_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool trace_has_signature(const void *start, size_t bytes) {
+    return bytes >= TRACE_SIGNATURE_BYTES &&
+           memcmp(start, WST_SIGNATURE, TRACE_SIGNATURE_BYTES) == 0;
+}
+
+static bool read_header(trace *t, ws_error *error) {
+    struct stat status;
+    if (t->descriptor < 0 || fstat(t->descriptor, &status) != 0)
+        return FAIL(error, "%s: %s", t->name, strerror(errno));
+    t->file_bytes = (uint64_t)status.st_size;
+    uint8_t header[WST_HEADER_BYTES];
+    if (t->file_bytes < sizeof header)
+        return FAIL(error, "%s: it ends at byte %" PRIu64 ", too soon for a .wst header", t->name,
+                    t->file_bytes);
+    if (!wst_read_bytes(t, (wst_extent){0, sizeof header}, header, error))
+        return false;
+    if (!trace_has_signature(header, sizeof header))
+        return FAIL(error, "%s: not a .wst file: the signature at byte 0 is missing", t->name);
+    memcpy(&t->version, header + TRACE_SIGNATURE_BYTES, sizeof t->version);
+    if (t->version != WST_VERSION)
+        return FAIL(error, "%s: format version %u, at byte %d, is unknown: this warpsight reads %d",
+                    t->name, t->version, TRACE_SIGNATURE_BYTES, WST_VERSION);
+    return true;
+}
+
+static bool find_catalog(const trace *t, wst_extent *catalog, ws_error *error) {
+    struct {
+        char mark[WST_TRAILER_BYTES - sizeof(wst_extent)];
+        wst_extent catalog;
+    } trailer;
+    uint64_t at = t->file_bytes - sizeof trailer;
+    if (!wst_read_bytes(t, (wst_extent){at, sizeof trailer}, &trailer, error))
+        return false;
+    if (memcmp(trailer.mark, WST_TRAILER_MARK, sizeof trailer.mark) != 0)
+        return wst_damaged(t, t->file_bytes, "the file is cut short or was never finished", error);
+    *catalog = trailer.catalog;
+    return (catalog->offset < at && catalog->bytes == at - catalog->offset) ||
+           wst_damaged(t, at, "the trailer does not point to the catalog", error);
+}
+
+// The trace takes over the bytes, since its text points into them.
+static bool adopt_catalog(trace *t, byte_buffer bytes) {
+    t->catalog = bytes.items;
+    return catalog_read((byte_reader){bytes.items, bytes.items + bytes.count, false}, t);
+}
+
+static bool read_catalog(trace *t, ws_error *error) {
+    wst_extent extent;
+    byte_buffer bytes = {0};
+    if (!find_catalog(t, &extent, error) ||
+        !wst_read_blob(t, extent, WST_CATALOG, &bytes, &t->checksum, error)) {
+        free(bytes.items);
+        return false;
+    }
+    return adopt_catalog(t, bytes) || wst_damaged(t, extent.offset, "a malformed catalog", error);
+}
+
+// Reads frame after frame up to `end` or the first damage, keeping the journal's bytes.
+static bool walk_frames(const trace *t, uint64_t end, byte_buffer *journal, ws_error *error) {
+    VECTOR_RESERVE(*journal, 0);
+    for (uint64_t at = WST_HEADER_BYTES; at < end;) {
+        wst_frame frame;
+        if (!wst_read_frame(t, (wst_extent){at, end - at}, &frame, error))
+            return false;
+        if (frame.type == WST_JOURNAL && journal->count < WST_MAX_BLOB_BYTES)
+            put_bytes(journal, frame.payload.at, bytes_left(&frame.payload));
+        at += bytes_left(&frame.stored);
+    }
+    return true;
+}
+
+// The journal repeats the catalog piece by piece, so what is whole of it describes whole launches.
+static bool read_journal(trace *t, ws_error *error) {
+    (void)error;
+    byte_buffer journal = {0};
+    ws_error damage;
+    walk_frames(t, t->file_bytes, &journal, &damage);
+    adopt_catalog(t, journal);
+    return true;
+}
+
+static trace *open_with(const char *path, bool (*read_contents)(trace *, ws_error *),
+                        ws_error *error) {
+    trace *t = NEW(trace, 1);
+    t->name = text_copy(path);
+    t->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (read_header(t, error) && read_contents(t, error))
+        return t;
+    trace_close(t);
+    return NULL;
+}
+
+trace *trace_open(const char *path, ws_error *error) {
+    return open_with(path, read_catalog, error);
+}
+
+trace *trace_salvage(const char *path, ws_error *error) {
+    ws_error damage;
+    trace *t = trace_open(path, &damage);
+    return t ? t : open_with(path, read_journal, error);
+}
+
+bool trace_verify_frames(const trace *t, ws_error *error) {
+    byte_buffer journal = {0};
+    bool ok = walk_frames(t, t->file_bytes - WST_TRAILER_BYTES, &journal, error);
+    free(journal.items);
+    return ok;
+}
+
+void trace_close(trace *t) {
+    if (!t)
+        return;
+    if (t->descriptor >= 0)
+        close(t->descriptor);
+    catalog_free(t);
+    free(t->catalog);
+    free(t->name);
+    free(t);
+}
