@@ -1,0 +1,167 @@
+#include "tracer/simulator/warpsight_simulator.h"
+
+#include "base/memory.h"
+
+#include <assert.h>
+#include <htslib/khash.h>
+#include <stdio.h>
+
+typedef struct {
+    uint32_t kernel;
+    ws_site site;
+} site_key;
+
+static khint_t site_hash(site_key key) {
+    return (khint_t)(key.site.pc >> 3) + key.kernel * 0x9e3779b9U;
+}
+
+static bool same_site(site_key a, site_key b) {
+    return a.kernel == b.kernel && a.site.pc == b.site.pc && a.site.kind == b.site.kind &&
+           a.site.space == b.site.space && a.site.width == b.site.width &&
+           a.site.hints == b.site.hints;
+}
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+KHASH_INIT(sites, site_key, uint32_t, 1, site_hash, same_site) // NOLINT
+KHASH_MAP_INIT_STR(kernels, uint32_t)                          // NOLINT
+#pragma GCC diagnostic pop
+
+typedef struct {
+    uint64_t id;
+    uint32_t kernel;
+    ws_open_launch *launch;
+    ws_stream *stream;
+} running_launch;
+
+typedef struct {
+    ws_warp warp;
+    ws_stream *stream;
+    uint32_t kernel, gap;
+} warp_slot;
+
+static struct {
+    ws_writer *writer;
+    khash_t(kernels) * kernels;
+    khash_t(sites) * sites;
+    VECTOR(running_launch) running;
+    VECTOR(warp_slot) slots[WS_MAX_SMS];
+    bool failed;
+} simulation;
+
+static void report_failure(const ws_error *error) {
+    if (!simulation.failed)
+        fprintf(stderr, "warpsight: %s\n", error->message);
+    simulation.failed = true;
+}
+
+static void end_launch(running_launch *running) {
+    ws_error error;
+    ws_stream_close(running->stream);
+    if (!ws_launch_end(running->launch, &error))
+        report_failure(&error);
+    *running = simulation.running.items[--simulation.running.count];
+}
+
+static void finish_trace(void) {
+    while (simulation.running.count) {
+        ws_write_note(simulation.writer, simulation.running.items->kernel,
+                      "The simulation stopped during this kernel's last launch.");
+        end_launch(simulation.running.items);
+    }
+    ws_error error;
+    if (!ws_writer_close(simulation.writer, &error))
+        report_failure(&error);
+}
+
+bool ws_sim_start(const char *simulator, const ws_device *device) {
+    const char *path = getenv("WARPSIGHT_OUTPUT");
+    if (!path)
+        return false;
+    ws_error error;
+    simulation.writer = ws_writer_open(path, simulator, 0, &error);
+    if (!simulation.writer) {
+        report_failure(&error);
+        exit(2);
+    }
+    ws_write_device(simulation.writer, device);
+    simulation.kernels = kh_init(kernels);
+    simulation.sites = kh_init(sites);
+    atexit(finish_trace);
+    return true;
+}
+
+void ws_sim_event(const ws_event *event) {
+    ws_write_event(simulation.writer, event);
+}
+
+static uint32_t kernel_number(const char *name) {
+    int added;
+    khint_t at = kh_put(kernels, simulation.kernels, name, &added);
+    if (added) {
+        kh_key(simulation.kernels, at) = text_copy(name);
+        kh_value(simulation.kernels, at) = ws_write_kernel(simulation.writer, name);
+    }
+    return kh_value(simulation.kernels, at);
+}
+
+static uint32_t site_number(uint32_t kernel, const ws_site *site) {
+    int added;
+    khint_t at = kh_put(sites, simulation.sites, ((site_key){kernel, *site}), &added);
+    if (added)
+        kh_value(simulation.sites, at) = ws_write_site(simulation.writer, kernel, site);
+    return kh_value(simulation.sites, at);
+}
+
+static running_launch *find_launch(uint64_t id) {
+    for (size_t i = 0; i < simulation.running.count; i++)
+        if (simulation.running.items[i].id == id)
+            return &simulation.running.items[i];
+    return NULL;
+}
+
+void ws_sim_launch_begin(uint64_t id, const char *kernel, const ws_launch *launch) {
+    if (find_launch(id))
+        return;
+    ws_launch timed = *launch;
+    timed.kernel = kernel_number(kernel);
+    timed.flags |= WS_LAUNCH_TIMED;
+    ws_open_launch *open = ws_launch_begin(simulation.writer, &timed);
+    VECTOR_PUSH(simulation.running, (running_launch){id, timed.kernel, open, ws_stream_open(open)});
+}
+
+void ws_sim_launch_end(uint64_t id) {
+    running_launch *running = find_launch(id);
+    if (running)
+        end_launch(running);
+}
+
+static warp_slot *slot_at(uint32_t sm, uint32_t slot) {
+    assert(sm < WS_MAX_SMS);
+    while (simulation.slots[sm].count <= slot)
+        VECTOR_PUSH(simulation.slots[sm], (warp_slot){0});
+    return &simulation.slots[sm].items[slot];
+}
+
+void ws_sim_place_warp(uint64_t id, const ws_warp *warp, uint32_t slot) {
+    const running_launch *running = find_launch(id);
+    assert(running);
+    *slot_at(warp->sm, slot) = (warp_slot){*warp, running->stream, running->kernel, 0};
+}
+
+void ws_sim_other(uint32_t sm, uint32_t slot) {
+    slot_at(sm, slot)->gap++;
+}
+
+void ws_sim_access(uint32_t sm, uint32_t slot, const ws_site *site, ws_record *record) {
+    if (!record->mask) {
+        ws_sim_other(sm, slot);
+        return;
+    }
+    warp_slot *occupant = slot_at(sm, slot);
+    assert(occupant->stream);
+    record->site = site_number(occupant->kernel, site);
+    record->gap = occupant->gap;
+    occupant->gap = 0;
+    ws_stream_write(occupant->stream, &occupant->warp, record);
+}
