@@ -1,0 +1,83 @@
+#include "base/number.h"
+#include "base/output_file.h"
+#include "cli/command.h"
+#include "cli/input.h"
+
+enum { OPTION_LEVEL = 0x100, MAX_LEVEL = 19 };
+
+typedef struct {
+    input_options input;
+    const char *output;
+    uint64_t level;
+} import_options;
+
+static const struct argp_option option_list[] = {
+    {"output", 'o', "OUT.wst", 0, "The file to write", 0},
+    {"level", OPTION_LEVEL, "N", 0, "zstd's level, from 1 (fastest) to 19 (smallest)", 0},
+    {0},
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    import_options *options = state->input;
+    ws_error error;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->input;
+        return 0;
+    case 'o':
+        options->output = argument;
+        return 0;
+    case OPTION_LEVEL:
+        if (!parse_count(argument, 1, MAX_LEVEL, &options->level, &error))
+            argp_failure(state, STATUS_FAILED, 0, "--level: %s", error.message);
+        return 0;
+    case ARGP_KEY_END:
+        if (!options->output)
+            argp_error(state, "needs -o OUT.wst");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static bool import(const import_options *options, ws_error *error) {
+    output_file *file = output_file_open(options->output, options->input.path, error);
+    if (!file)
+        return false;
+    trace *t = input_import(options->input.path, &options->input.settings, output_file_path(file),
+                            (int)options->level, error);
+    if (!output_file_finish(file, t, error)) {
+        trace_close(t);
+        return false;
+    }
+    uint64_t records = 0;
+    for (size_t i = 0; i < t->launches.count; i++)
+        records += t->launches.items[i].records;
+    fprintf(stderr, "Wrote %s: %s launch%s, %s records, %s\n", options->output,
+            number_grouped(t->launches.count).text, t->launches.count == 1 ? "" : "es",
+            number_grouped(records).text, number_bytes(t->file_bytes).text);
+    for (size_t i = 0; i < t->notes.count; i++)
+        fprintf(stderr, "Note: %s\n", t->notes.items[i]);
+    trace_close(t);
+    return true;
+}
+
+static int run(int argc, char **argv, ws_error *error) {
+    static const struct argp_child children[] = {{.argp = &input_argp}, {0}};
+    static const struct argp argp = {
+        .options = option_list,
+        .parser = parse_option,
+        .doc =
+            "Converts a trace to .wst, which is smaller and far quicker to open. INPUT is a file, "
+            "a folder or - for standard input, and may be compressed or in a tar file.\v"
+            "Example:\n  warpsight import traces/kernelslist.g -o bfs.wst",
+        .children = children,
+    };
+    import_options options = {0};
+    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    return import(&options, error) ? STATUS_OK : STATUS_FAILED;
+}
+
+static const command import_command = {"import", "Convert a foreign trace to .wst", 20, run};
+REGISTER(commands, import_command);

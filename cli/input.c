@@ -1,0 +1,99 @@
+#include "cli/input.h"
+
+#include "base/number.h"
+#include "cli/command.h"
+
+#include <omp.h>
+
+enum {
+    OPTION_INPUT_FORMAT = 0x7200,
+    OPTION_SKIP_MISSING,
+    OPTION_THREADS,
+    OPTION_KERNEL,
+    OPTION_LAUNCH
+};
+enum { MAX_THREADS = 1024 };
+
+static const struct argp_option settings_list[] = {
+    {"input-format", OPTION_INPUT_FORMAT, "NAME", 0,
+     "The format of an INPUT that is not recognised by its content", 0},
+    {"skip-missing", OPTION_SKIP_MISSING, NULL, 0,
+     "Go on without kernel files that a list names and that are not there", 0},
+    {"threads", OPTION_THREADS, "N", 0, "Threads to use (default: one per core)", 0},
+    {0},
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_setting(int key, char *argument, struct argp_state *state) {
+    input_settings *settings = state->input;
+    ws_error error;
+    uint64_t threads;
+    switch (key) {
+    case OPTION_INPUT_FORMAT:
+        settings->format = argument;
+        return 0;
+    case OPTION_SKIP_MISSING:
+        settings->skip_missing = true;
+        return 0;
+    case OPTION_THREADS:
+        if (parse_count(argument, 1, MAX_THREADS, &threads, &error))
+            omp_set_num_threads((int)threads);
+        else
+            argp_failure(state, STATUS_FAILED, 0, "--threads: %s", error.message);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp input_settings_argp = {.options = settings_list, .parser = parse_setting};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_input(int key, char *argument, struct argp_state *state) {
+    input_options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->settings;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (options->path)
+            argp_error(state, "takes one INPUT, but got '%s' and '%s'", options->path, argument);
+        options->path = argument;
+        return 0;
+    case ARGP_KEY_END:
+        if (!options->path)
+            argp_error(state, "needs an INPUT: a trace file, a folder, or - for standard input");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_child input_children[] = {{.argp = &input_settings_argp}, {0}};
+
+const struct argp input_argp = {
+    .parser = parse_input, .args_doc = "INPUT", .children = input_children};
+
+static const struct argp_option selection_list[] = {
+    {"kernel", OPTION_KERNEL, "REGEX", 0, "Only launches of kernels whose name matches", 0},
+    {"launch", OPTION_LAUNCH, "RANGE", 0, "Only these launches, from 1: 3, 2-5, 4- or 1,7-9", 0},
+    {0},
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_selection(int key, char *argument, struct argp_state *state) {
+    if (key != OPTION_KERNEL && key != OPTION_LAUNCH)
+        return ARGP_ERR_UNKNOWN;
+    selection *wanted = state->input;
+    const char **field = key == OPTION_KERNEL ? &wanted->kernel : &wanted->launches;
+    if (*field)
+        argp_error(state, key == OPTION_KERNEL ? "give --kernel once, as in 'first|second'"
+                                               : "give --launch once, as in 1,7-9");
+    *field = argument;
+    ws_error error;
+    if (!selection_check(wanted, &error))
+        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+    return 0;
+}
+
+const struct argp selection_argp = {.options = selection_list, .parser = parse_selection};

@@ -1,0 +1,22 @@
+// The options of every command that reads a trace. List these among the children of the command's
+// argp, and at ARGP_KEY_INIT point their child_inputs entries at zeroed structs.
+#pragma once
+
+#include "traces/input.h"
+#include "traces/selection.h"
+
+#include <argp.h>
+
+// For input_open(options.path, &options.settings, error).
+typedef struct {
+    const char *path;
+    input_settings settings;
+} input_options;
+
+// Exactly one INPUT, and all of input_settings_argp. Its input is an input_options.
+extern const struct argp input_argp;
+// --input-format, --skip-missing and --threads, which takes effect at once: for a command that
+// gathers several inputs itself. Its input is an input_settings.
+extern const struct argp input_settings_argp;
+// --kernel and --launch. Its input is a selection, for selection_resolve.
+extern const struct argp selection_argp;

@@ -1,0 +1,199 @@
+#include "traces/import/source.h"
+
+#include "base/scratch_file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <omp.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 256 << 10, CHUNKS = 4 };
+
+typedef struct {
+    char *memory;  // room for an unfinished line from the chunk before, then the data
+    ssize_t bytes; // 0 at the end of the file, -1 after a failure
+    uint64_t consumed;
+} chunk;
+
+typedef struct chunk_queue {
+    int descriptor;
+    decoder *decoder;
+    ws_error failure;
+    chunk chunks[CHUNKS];
+    size_t taken;
+    uint64_t metered;
+    bool ended, may_thread, threaded;
+    _Atomic bool closing;
+    pthread_t thread;
+    sem_t filled, vacant;
+} chunk_queue;
+
+static void fill(chunk_queue *q, chunk *c) {
+    c->bytes = decoder_read(q->decoder, c->memory + MAX_LINE_BYTES, CHUNK_BYTES, &q->failure);
+    c->consumed = decoder_consumed(q->decoder);
+}
+
+static void wait_for(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0)
+        continue;
+}
+
+static void *fill_ahead(void *context) {
+    chunk_queue *q = context;
+    for (size_t i = 1, more = true; more; i++) {
+        wait_for(&q->vacant);
+        if (q->closing)
+            break;
+        fill(q, &q->chunks[i % CHUNKS]);
+        more = q->chunks[i % CHUNKS].bytes > 0;
+        sem_post(&q->filled);
+    }
+    return NULL;
+}
+
+// Without a thread, the first chunk serves again and again, and is not yet filled.
+static chunk *take_chunk(chunk_queue *q) {
+    if (q->taken == 1 && q->may_thread && q->chunks[0].bytes == CHUNK_BYTES)
+        q->threaded = pthread_create(&q->thread, NULL, fill_ahead, q) == 0;
+    if (q->threaded)
+        wait_for(&q->filled);
+    return &q->chunks[q->taken++ % (q->threaded ? CHUNKS : 1)];
+}
+
+static bool line_too_long(source *in) {
+    in->line_number++;
+    return SOURCE_FAIL(in, "the line is longer than the limit of %d bytes", MAX_LINE_BYTES);
+}
+
+bool source_refill(source *in) {
+    chunk_queue *q = in->queue;
+    size_t kept = (size_t)(in->end - in->next);
+    if (q->ended || in->failed)
+        return false;
+    if (kept > MAX_LINE_BYTES)
+        return line_too_long(in);
+    chunk *c = take_chunk(q);
+    in->next = memmove(c->memory + MAX_LINE_BYTES - kept, in->next, kept);
+    if (q->threaded)
+        sem_post(&q->vacant);
+    else
+        fill(q, c);
+    in->end = in->next + kept + MAX(c->bytes, 0);
+    *in->end = '\0';
+    q->ended = c->bytes <= 0;
+    progress_add(in->bar, c->consumed - q->metered);
+    q->metered = c->consumed;
+    return c->bytes < 0 ? SOURCE_FAIL(in, "%s", q->failure.message) : !q->ended;
+}
+
+source *source_open(file_span span, const char *name, progress *bar, ws_error *error) {
+    source *in = NEW(source, 1);
+    chunk_queue *q = NEW(chunk_queue, 1);
+    *in =
+        (source){.name = text_copy(name), .newline = '\n', .error = error, .bar = bar, .queue = q};
+    q->descriptor = span.descriptor;
+    for (size_t i = 0; i < CHUNKS; i++)
+        q->chunks[i].memory = reallocate(NULL, MAX_LINE_BYTES + CHUNK_BYTES + 1, 1);
+    in->next = in->end = q->chunks[0].memory;
+    sem_init(&q->filled, 0, 0);
+    sem_init(&q->vacant, 0, CHUNKS - 1);
+    q->decoder = decoder_open(span, &q->failure);
+    if (q->decoder) {
+        // A thread that waits on a pipe could not be stopped after a failure.
+        q->may_thread =
+            span.seekable && decoder_is_compressed(q->decoder) && omp_get_max_threads() > 1;
+        source_refill(in);
+    } else {
+        source_set_error(in, "%s", q->failure.message);
+    }
+    if (!in->failed)
+        return in;
+    source_close(in);
+    return NULL;
+}
+
+void source_close(source *in) {
+    if (!in)
+        return;
+    chunk_queue *q = in->queue;
+    if (q->threaded) {
+        q->closing = true;
+        sem_post(&q->vacant);
+        pthread_join(q->thread, NULL);
+    }
+    if (q->decoder)
+        decoder_close(q->decoder);
+    close(q->descriptor);
+    for (size_t i = 0; i < CHUNKS; i++)
+        free(q->chunks[i].memory);
+    free(q);
+    free(in->name);
+    free(in);
+}
+
+bool source_save(source *in, FILE *out) {
+    do {
+        size_t bytes = (size_t)(in->end - in->next);
+        if (fwrite(in->next, 1, bytes, out) != bytes || fflush(out) != 0)
+            return SOURCE_FAIL(in, "cannot write a copy: %s", strerror(errno));
+        in->next = in->end;
+    } while (source_refill(in));
+    return !in->failed;
+}
+
+const char *source_take(source *in, size_t bytes) {
+    while ((size_t)(in->end - in->next) < bytes)
+        if (!source_refill(in))
+            return NULL;
+    in->next += bytes;
+    return in->next - bytes;
+}
+
+void source_set_error(source *in, const char *format, ...) {
+    if (in->failed)
+        return;
+    in->failed = true;
+    char text[sizeof in->error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const char *cut = in->unterminated ? "; the file ends within this line, so it may be cut" : "";
+    if (in->line_number)
+        error_set(in->error, "%s:%" PRIu64 ": %s%s", in->name, in->line_number, text, cut);
+    else
+        error_set(in->error, "%s: %s", in->name, text);
+}
+
+char *source_complete_line(source *in) {
+    while (source_refill(in)) {
+        size_t bytes = MIN((size_t)(in->end - in->next), MAX_LINE_BYTES);
+        char *end = memchr(in->next, in->newline, bytes);
+        if (end)
+            return end;
+    }
+    if (in->failed || in->next == in->end)
+        return NULL;
+    in->unterminated = true;
+    return in->end;
+}
+
+FILE *spool_create(ws_error *error) {
+    char *path = scratch_file_create(error);
+    FILE *spool = path ? fopen(path, "r+e") : NULL;
+    if (path && !spool)
+        error_set(error, "%s: cannot open: %s", path, strerror(errno));
+    scratch_file_remove(path);
+    return spool;
+}
+
+void source_start_text(source *in) {
+    if (strncmp(in->next, "\xef\xbb\xbf", 3) == 0)
+        in->next += 3;
+    size_t bytes = (size_t)(in->end - in->next);
+    if (!memchr(in->next, '\n', bytes) && memchr(in->next, '\r', bytes))
+        in->newline = '\r';
+}
