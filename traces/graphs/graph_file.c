@@ -2,26 +2,21 @@
 // and a file that does not hold what it states is refused.
 #include "traces/generation.h"
 #include "traces/graphs/graph.h"
+#include "traces/import/volume.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 
-static const char SEPARATORS[] = " \t\r\n,;\"";
+static const char SEPARATORS[] = " \t\r,;\"";
 
 typedef struct {
-    FILE *stream;
-    char *line, *at; // `at` is NULL past the end of the file
-    size_t capacity;
-    uint64_t line_number;
+    source *in;
+    char *at; // in the current line; NULL past the end of the file
     edge_list *list;
-    ws_error *error;
 } graph_file;
 
 static void next_line(graph_file *f) {
-    f->at = getline(&f->line, &f->capacity, f->stream) < 0 ? NULL : f->line;
-    f->line_number += f->at != NULL;
+    f->at = source_line(f->in);
 }
 
 // The first character of the next word, in lower case; 0 at the end of the line.
@@ -53,13 +48,13 @@ static bool find_content(graph_file *f) {
 static bool take_number(graph_file *f, const char *what, uint64_t least, uint64_t most,
                         uint64_t *number) {
     if (!peek(f))
-        return FAIL(f->error, "the line ends before %s", what);
+        return SOURCE_FAIL(f->in, "the line ends before %s", what);
     char *end;
     *number = strtoull(f->at, &end, 10);
     if (!isdigit((unsigned char)*f->at) || !strchr(SEPARATORS, *end) || *number < least ||
         *number > most)
-        return FAIL(f->error, "expected %s from %" PRIu64 " to %" PRIu64 ", not '%.*s'", what,
-                    least, most, (int)MIN(strcspn(f->at, SEPARATORS), 40), f->at);
+        return SOURCE_FAIL(f->in, "expected %s from %" PRIu64 " to %" PRIu64 ", not '%.*s'", what,
+                           least, most, (int)MIN(strcspn(f->at, SEPARATORS), 40), f->at);
     f->at = end;
     return true;
 }
@@ -96,9 +91,9 @@ static bool read_edges(graph_file *f, uint64_t stated, bool labelled, bool undir
         if (labelled && take_word(f, "n"))
             continue;
         if (labelled && !(undirected = take_word(f, "e")) && !take_word(f, "a"))
-            return FAIL(f->error, "expected a line that starts with a, e, n or c");
+            return SOURCE_FAIL(f->in, "expected a line that starts with a, e, n or c");
         if (found++ == stated)
-            return FAIL(f->error, "more edges than the %" PRIu64 " in the header", stated);
+            return SOURCE_FAIL(f->in, "more edges than the %" PRIu64 " in the header", stated);
         graph_edge edge;
         if (!take_vertex(f, f->list->rows, &edge.from) ||
             !take_vertex(f, f->list->columns, &edge.to))
@@ -108,7 +103,8 @@ static bool read_edges(graph_file *f, uint64_t stated, bool labelled, bool undir
             VECTOR_PUSH(f->list->edges, (graph_edge){edge.to, edge.from});
     }
     return found == stated ||
-           FAIL(f->error, "the file ends after %" PRIu64 " of %" PRIu64 " edges", found, stated);
+           SOURCE_FAIL(f->in, "the file ends after %" PRIu64 " of %" PRIu64 " edges", found,
+                       stated);
 }
 
 static bool read_dimacs(graph_file *f) {
@@ -120,21 +116,21 @@ static bool read_dimacs(graph_file *f) {
 
 static bool read_matrix_market(graph_file *f) {
     if (!take_word(f, "matrix") || !take_word(f, "coordinate"))
-        return FAIL(f->error, "expected a sparse matrix: 'matrix coordinate'");
+        return SOURCE_FAIL(f->in, "expected a sparse matrix: 'matrix coordinate'");
     skip_word(f); // the type of the values
     bool symmetric =
         take_word(f, "symmetric") || take_word(f, "skew-symmetric") || take_word(f, "hermitian");
     if (!symmetric && !take_word(f, "general"))
-        return FAIL(f->error, "expected general, symmetric, skew-symmetric or hermitian");
+        return SOURCE_FAIL(f->in, "expected general, symmetric, skew-symmetric or hermitian");
     next_line(f);
     if (!find_content(f))
-        return FAIL(f->error, "the file ends before the size of the matrix");
+        return SOURCE_FAIL(f->in, "the file ends before the size of the matrix");
     uint64_t entries;
     if (!take_size(f, "a number of rows", &f->list->rows) ||
         !take_size(f, "a number of columns", &f->list->columns) || !take_edge_count(f, &entries))
         return false;
     if (symmetric && f->list->rows != f->list->columns)
-        return FAIL(f->error, "a symmetric matrix must be square");
+        return SOURCE_FAIL(f->in, "a symmetric matrix must be square");
     return read_edges(f, entries, false, symmetric);
 }
 
@@ -151,8 +147,8 @@ static bool read_metis_header(graph_file *f, metis_header *header) {
         (peek(f) && !take_number(f, "a number of vertex weights", 0, 1024, &weights)))
         return false;
     if (format % 10 > 1 || format / 10 % 10 > 1)
-        return FAIL(f->error, "a METIS format has only the digits 0 and 1. If this is Matrix "
-                              "Market, its %%%%MatrixMarket line is missing");
+        return SOURCE_FAIL(f->in, "a METIS format has only the digits 0 and 1. If this is Matrix "
+                                  "Market, its %%%%MatrixMarket line is missing");
     header->vertex_words = format / 100 + format / 10 % 10 * MAX(weights, 1);
     header->edge_weights = format % 10;
     return true;
@@ -164,8 +160,8 @@ static bool read_metis_vertex(graph_file *f, const metis_header *header, uint32_
     while (peek(f)) {
         graph_edge edge = {.from = vertex};
         if (f->list->edges.count == 2 * header->edges)
-            return FAIL(f->error, "more edges than the %" PRIu64 " in the METIS header",
-                        header->edges);
+            return SOURCE_FAIL(f->in, "more edges than the %" PRIu64 " in the METIS header",
+                               header->edges);
         if (!take_vertex(f, f->list->rows, &edge.to))
             return false;
         VECTOR_PUSH(f->list->edges, edge);
@@ -195,15 +191,16 @@ static bool read_metis(graph_file *f) {
         if (peek(f) == '%' || peek(f) == '#' || (!peek(f) && vertex == f->list->rows))
             continue;
         if (vertex == f->list->rows)
-            return FAIL(f->error, "more vertices than the %u in the header. " EMPTY_LINES, vertex);
+            return SOURCE_FAIL(f->in, "more vertices than the %u in the header. " EMPTY_LINES,
+                               vertex);
         if (!read_metis_vertex(f, &header, vertex++))
             return false;
     }
     if (f->list->edges.count != 2 * header.edges)
-        return FAIL(f->error, "the METIS header's %" PRIu64 " edges have only %zu ends",
-                    header.edges, f->list->edges.count);
+        return SOURCE_FAIL(f->in, "the METIS header's %" PRIu64 " edges have only %zu ends",
+                           header.edges, f->list->edges.count);
     return is_symmetric(f->list) ||
-           FAIL(f->error, "some edge is not listed at both of its ends. " EMPTY_LINES);
+           SOURCE_FAIL(f->in, "some edge is not listed at both of its ends. " EMPTY_LINES);
 }
 
 // Whatever stands above the header is taken for a title.
@@ -216,16 +213,17 @@ static bool read_any_format(graph_file *f) {
         if (isdigit(peek(f)))
             return read_metis(f);
     }
-    return FAIL(f->error, "found no header of DIMACS ('p sp VERTICES EDGES'), METIS ('VERTICES "
-                          "EDGES') or Matrix Market ('%%%%MatrixMarket matrix coordinate')");
+    return SOURCE_FAIL(f->in, "found no header of DIMACS ('p sp VERTICES EDGES'), METIS ('VERTICES "
+                              "EDGES') or Matrix Market ('%%%%MatrixMarket matrix coordinate')");
 }
 
 bool edge_list_read(const char *path, edge_list *list, ws_error *error) {
-    graph_file f = {.stream = fopen(path, "r"), .list = list, .error = error};
-    if (!f.stream)
-        return FAIL(error, "%s: %s", path, strerror(errno));
-    bool ok = read_any_format(&f) || FAIL_IN(error, "%s:%" PRIu64, path, f.line_number);
-    free(f.line);
-    fclose(f.stream);
+    const volume disk = {0};
+    graph_file f = {.in = volume_open(&disk, path, error), .list = list};
+    if (!f.in)
+        return false;
+    source_start_text(f.in);
+    bool ok = read_any_format(&f) && !f.in->failed;
+    source_close(f.in);
     return ok;
 }
