@@ -1,133 +1,148 @@
-// One warp runs scripts of accesses and times each load, which shows the L1's capacity, indexing,
-// replacement, and what stores and cache hints do. Prints each step's hits. With any argument,
-// also every outcome, 32 to a hexadecimal word.
+// One warp makes a list of accesses and times each load, which shows the L1's capacity, its set
+// index, its replacement, and what stores and cache hints do.
 #include "probe.cuh"
+#include <random>
+#include <string>
 
-constexpr int MAX_STEPS = 8, MAX_WORDS = 1536;
+constexpr int MAX_ACCESSES = 16000;
 constexpr unsigned SLOWEST_HIT = 150;
+// Of the H100's tags; probe_index finds no column if they are wrong.
+constexpr unsigned SETS = 512, WAYS = 4;
 
-struct Step {
-    Op op;
-    unsigned count, first = 0, stride = LINE, lanes = 8;
-    unsigned range = 0; // if set, lines are drawn from so many, the low ones more often
+struct Access {
+    unsigned line : 26, sector : 2, op : 4;
 };
-struct Script {
-    int size;
-    Step steps[MAX_STEPS];
-};
+using Script = std::vector<Access>;
 
-__device__ unsigned draw(unsigned i, unsigned range) {
-    return scramble(2 * i) % (scramble(2 * i + 1) % range + 1);
-}
+// The script and the outcomes are kept where they take no room in the L1.
+__constant__ Access script[MAX_ACCESSES];
+constexpr int WORDS = MAX_ACCESSES / 32;
 
-__global__ void run_script(const char *data, const __grid_constant__ Script script, unsigned *out) {
-    __shared__ unsigned outcomes[MAX_WORDS];
-    unsigned word = 0;
-    for (int s = 0; s < script.size; s++) {
-        Step step = script.steps[s];
-        for (unsigned i = 0, bits = 0; i < step.count; i++) {
-            size_t place = step.range ? draw(i, step.range) : i;
-            const char *address = data + step.first + place * step.stride + threadIdx.x * 4;
-            if (threadIdx.x < step.lanes) {
-                if (step.op == ld)
-                    bits |= (timed(ld, address) < SLOWEST_HIT) << i % 32;
-                else
-                    await(access(step.op, address)), wait_cycles(600);
-            }
-            __syncwarp();
-            if (i % 32 == 31 || i + 1 == step.count) {
-                if (threadIdx.x == 0)
-                    outcomes[word] = bits;
-                word++, bits = 0;
-            }
-        }
+__global__ void run_script(const char *data, int count, unsigned *out) {
+    __shared__ unsigned outcomes[WORDS];
+    for (unsigned i = 0, bits = 0; i < count; i++) {
+        const char *address =
+            data + script[i].line * LINE + script[i].sector * 32 + threadIdx.x * 4;
+        Op op = (Op)script[i].op;
+        bits = i % 32 ? bits : 0;
+        if (op == ld)
+            bits |= (timed(ld, address) < SLOWEST_HIT) << i % 32;
+        else
+            await(access(op, address));
+        wait_cycles(op == ld ? 30 : 600);
+        outcomes[i / 32] = bits;
     }
     __syncwarp();
-    for (unsigned i = threadIdx.x; i < word; i += 32)
+    for (int i = threadIdx.x; i < WORDS; i += blockDim.x)
         out[i] = outcomes[i];
 }
 
-static bool verbose;
-
-static void run(const char *name, int carve_out_kib, const std::vector<Step> &steps) {
-    static const char *data = zeros<char>(512 * MIB);
-    static unsigned *out = zeros<unsigned>(MAX_WORDS);
-    int percent =
-        carve_out_kib * KIB * 100 / attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
-    cudaFuncSetAttribute(run_script, cudaFuncAttributePreferredSharedMemoryCarveout, percent);
-    Script script = {(int)steps.size()};
-    std::copy(steps.begin(), steps.end(), script.steps);
-    run_script<<<1, 32>>>(data, script, out);
-    auto outcomes = download(out, MAX_WORDS);
-    auto word = outcomes.begin();
-    printf("%s carve-out %d base %p", name, carve_out_kib, data);
-    for (Step step : steps) {
-        printf(" | %s count %u first %u stride %u lanes %u range %u", op_names[step.op], step.count,
-               step.first, step.stride, step.lanes, step.range);
-        int hits = 0;
-        for (auto end = word + (step.count + 31) / 32; word < end; word++) {
-            hits += __builtin_popcount(*word);
-            if (verbose)
-                printf(" %08x", *word);
-        }
-        printf(" hits %d", hits);
-    }
-    puts("");
+// Returns 'h' or 'm' for each access. With fewer than 8 lanes, an access covers part of a sector.
+static std::string run(const Script &accesses, int carve_out_kib = 8, int lanes = 8) {
+    static const char *data = zeros<char>(LINE << 26);
+    static unsigned *out = zeros<unsigned>(WORDS);
+    // The driver turns the share into whole blocks, and then adds its own kibibyte for each.
+    int blocks = carve_out_kib / 3, smem = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+    cudaFuncSetAttribute(run_script, cudaFuncAttributePreferredSharedMemoryCarveout,
+                         (blocks - 1) * 2 * KIB * 100 / smem);
+    cudaMemcpyToSymbol(script, accesses.data(), accesses.size() * sizeof(Access));
+    run_script<<<1, lanes>>>(data, (int)accesses.size(), out);
+    auto words = download(out, WORDS);
+    std::string outcomes;
+    for (size_t i = 0; i < accesses.size(); i++)
+        outcomes += words[i / 32] >> i % 32 & 1 ? 'h' : 'm';
+    return outcomes;
+}
+static Script lines(unsigned first, unsigned count, Op op = ld, unsigned sector = 0) {
+    Script s;
+    for (unsigned i = 0; i < count; i++)
+        s.push_back({first + i, sector, op});
+    return s;
+}
+static Script operator+(Script a, const Script &b) {
+    a.insert(a.end(), b.begin(), b.end());
+    return a;
+}
+static long hits_in_last(const std::string &outcomes, size_t count) {
+    return std::count(outcomes.end() - count, outcomes.end(), 'h');
 }
 
 static void probe_capacity() {
-    int unified_kib = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / KIB + 28;
-    for (int carve_out : {8, 16, 32, 64, 100, 132, 164, 196, 228})
-        for (int spare = -128; spare <= 160; spare += 8) {
-            Step pass = {ld, (unsigned)((unified_kib - carve_out) * 8 - spare)};
-            run("capacity", carve_out, {pass, pass, pass, pass});
-        }
-}
-
-static void probe_indexing() {
-    for (unsigned stride : {128, 256, 384, 512, 1024, 2048, 4096, 6144, 8192, 16384, 65536, 131072})
-        for (unsigned count : {512, 1024, 1536, 1664, 1728, 1792, 2048, 2560, 3584})
-            for (unsigned lanes : {8, 32}) {
-                Step pass = {ld, count, 0, stride, lanes};
-                run("indexing", 32, {pass, pass, pass});
-            }
-}
-
-static void probe_replacement() {
-    for (int carve_out : {32, 100, 228})
-        for (unsigned range : {256, 512, 1024, 2048, 3072, 4096, 8192})
-            run("replacement", carve_out, {{ld, 48000, 0, LINE, 8, range}});
-    for (unsigned between = 256; between <= 3072; between += 256) {
-        Step kept = {ld, 512};
-        run("survival", 32,
-            {{ld, 4096, 8 * MIB}, kept, {ld, between, MIB}, kept, {ld, between, 2 * MIB}, kept});
+    for (int carve_out : {8, 16, 32, 64, 100, 132, 164, 196, 228}) {
+        unsigned count = 64;
+        while (hits_in_last(run(lines(0, count) + lines(0, count), carve_out), count) >= count - 4)
+            count += 16;
+        printf("carve-out %d KiB: holds %zu KiB\n", carve_out, (count - 16) * LINE / KIB);
     }
+}
+
+// Which of the first SETS lines shares a set with `line`: fills half of the sets, and sees which
+// of their lines it pushes out. Filling them all would take more lines than there is data for.
+static unsigned partner_of(unsigned line) {
+    const unsigned most = SETS * (WAYS - 1);
+    for (unsigned half : {0u, SETS / 2}) {
+        auto outcomes =
+            run(lines(0, most) + lines(most + half, SETS / 2) + lines(line, 1) + lines(0, SETS));
+        size_t partner = outcomes.substr(outcomes.size() - SETS).find('m');
+        if (partner != std::string::npos)
+            return (unsigned)partner;
+    }
+    return 0;
+}
+
+// Returns lines that share a set with line 0.
+static std::vector<unsigned> probe_index() {
+    std::vector<unsigned> same_set;
+    for (unsigned line = SETS * WAYS; line < 1 << 26; line *= 2) {
+        unsigned partner = partner_of(line);
+        printf("line %#x shares a set with line %u\n", line, partner);
+        same_set.push_back(line ^ partner);
+    }
+    return same_set;
+}
+
+static void probe_replacement(const std::vector<unsigned> &same_set) {
+    std::mt19937 random;
+    for (unsigned choices : {5, 6, 12}) {
+        Script s;
+        std::string names;
+        for (int i = 0; i < 400; i++) {
+            unsigned choice = random() % choices;
+            s.push_back({same_set[choice], 0, ld});
+            names += (char)('a' + choice);
+        }
+        printf("one set, lines    %s\none set, outcomes %s\n", names.c_str(), run(s).c_str());
+    }
+    for (int carve_out : {8, 32, 100})
+        for (unsigned count : {1024, 1536, 1792, 2048, 3072}) {
+            Script loop = lines(0, count), drawn;
+            for (int i = 0; i < MAX_ACCESSES; i++)
+                drawn.push_back({(unsigned)(random() % count), 0, ld});
+            printf("carve-out %d KiB, %u lines: fourth loop hits %ld; of %d drawn at random, %ld\n",
+                   carve_out, count, hits_in_last(run(loop + loop + loop + loop, carve_out), count),
+                   MAX_ACCESSES, hits_in_last(run(drawn, carve_out), MAX_ACCESSES));
+        }
 }
 
 static void probe_hints() {
-    Step few = {ld, 256}, half = {ld, 1024};
+    const unsigned few = 256;
+    Script load = lines(0, few), flood = lines(8192, 4096);
+    puts("of 256 lines:  allocates  one word  keeps  keeps other sector  spares others  outlasts a "
+         "flood");
     for (int i = 0; i < OP_COUNT; i++) {
         Op op = (Op)i;
-        run("allocates", 32, {{op, 256}, few, few});
-        run("allocates_one_word", 32, {{op, 256, 0, LINE, 1}, {ld, 256, 0, LINE, 1}, few});
-        run("allocates_other_word", 32, {{op, 256, 0, LINE, 1}, {ld, 256, 4, LINE, 1}});
-        run("allocates_other_sector", 32, {{op, 256}, {ld, 256, 32}});
-        run("keeps", 32, {few, {op, 256}, few});
-        run("keeps_one_word", 32, {few, {op, 256, 0, LINE, 1}, few});
-        run("keeps_other_sector", 32, {few, {op, 256, 32}, few});
-        run("evicts", 32, {half, {op, 4096, MIB}, half});
-        run("refreshes", 32, {few, {ld, 1024, MIB}, {op, 256}, {ld, 1024, 2 * MIB}, few});
-        for (unsigned count : {512, 1024, 1536, 2048}) {
-            run("holds", 32, {{op, count}, {ld, count}});
-            run("survives", 32, {{ld, 4096, 8 * MIB}, {op, 256}, {ld, count - 256, MIB}, few});
-        }
+        auto hits = [&](const Script &before, int lanes = 8) {
+            return hits_in_last(run(before + load, 8, lanes), few);
+        };
+        printf("%-14s %9ld %9ld %6ld %19ld %14ld %17ld\n", op_names[op], hits(lines(0, few, op)),
+               hits(lines(0, few, op), 1), hits(load + lines(0, few, op)),
+               hits(load + lines(0, few, op, 1)), hits(load + lines(8192, 4096, op)),
+               hits(lines(0, few, op) + flood));
     }
 }
 
-int main(int argc, char **) {
-    verbose = argc > 1;
-    probe_replacement();
-    probe_hints();
+int main() {
     probe_capacity();
-    probe_indexing();
+    probe_replacement(probe_index());
+    probe_hints();
 }
