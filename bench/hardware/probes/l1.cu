@@ -39,7 +39,9 @@ __global__ void run_script(const char *data, int count, unsigned *out) {
 
 // Returns 'h' or 'm' for each access. With fewer than 8 lanes, an access covers part of a sector.
 static std::string run(const Script &accesses, int carve_out_kib = 8, int lanes = 8) {
-    static const char *data = zeros<char>(LINE << 26);
+    // The set index hashes virtual addresses, so line numbers must be their low bits.
+    const size_t span = LINE << 26;
+    static const char *data = (char *)((size_t)zeros<char>(2 * span) / span * span + span);
     static unsigned *out = zeros<unsigned>(WORDS);
     // The driver turns the share into whole blocks, and then adds its own kibibyte for each.
     int blocks = carve_out_kib / 3, smem = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
@@ -56,7 +58,7 @@ static std::string run(const Script &accesses, int carve_out_kib = 8, int lanes 
 static Script lines(unsigned first, unsigned count, Op op = ld, unsigned sector = 0) {
     Script s;
     for (unsigned i = 0; i < count; i++)
-        s.push_back({first + i, sector, op});
+        s.push_back({first + i, sector, (unsigned)op});
     return s;
 }
 static Script operator+(Script a, const Script &b) {
