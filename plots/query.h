@@ -1,0 +1,43 @@
+// Selecting and summing rows. What these give belongs to the view.
+#pragma once
+
+#include "plots/view.h"
+
+// A list of column names.
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static inline bool has_column(const table *t, const char *name) {
+    return table_column(t, name) != NO_COLUMN;
+}
+
+// The first row that has this value, or NO_ROW.
+size_t find_text(const table *t, const char *name, const char *text);
+size_t find_count(const table *t, const char *name, uint64_t count);
+
+table *where_text(view *v, const table *t, const char *name, const char *text);
+table *where_count(view *v, const table *t, const char *name, uint64_t count);
+// The rows that agree with `row` in all of `keys`.
+table *where_like(view *v, const table *t, const char *const *keys, size_t row);
+
+// A row for each combination of `keys`, in order of first appearance. Counts are summed. Any other
+// cell is kept where the rows agree and blank where they differ. A column "rows" counts them.
+table *sum_by(view *v, const table *t, const char *const *keys);
+double column_sum(const table *t, const char *name);
+double column_max(const table *t, const char *name);
+double row_sum(const table *t, size_t row, const char *const *names);
+
+// From the counters, which unlike rates can be summed. NaN where there were no accesses.
+double l1_miss_rate(const table *t, size_t row);
+double l2_hit_rate(const table *t, size_t row);
+
+// Those of `names` whose cells are not all alike, or else the first.
+const char *const *varying_columns(view *v, const table *t, const char *const *names);
+// The row's cells in `names`, as "lru, reverse".
+const char *row_label(view *v, const table *t, size_t row, const char *const *names);
+// A count and its noun, as "1 launch" or "1,200 launches".
+const char *counted(view *v, uint64_t count, const char *one, const char *many);
+// A sentence that says how many were left out; "" if none was.
+const char *first_of(view *v, size_t shown, size_t all, const char *things);
+
+// What a row of a comparison may differ in.
+#define CONFIGURATION NAMES("policy", "schedule", "what_if")
