@@ -144,6 +144,10 @@ double l2_hit_rate(const table *t, size_t row) {
     return table_real(t, row, "l2_read_hits") / table_real(t, row, "l2_read_sectors");
 }
 
+table *sum_all(view *v, const table *t) {
+    return sum_by(v, t, (const char *const[]){NULL});
+}
+
 static bool varies(const table *t, size_t at) {
     for (size_t row = 1; row < table_rows(t); row++)
         if (table_cell(t, row, at).count != table_cell(t, 0, at).count)

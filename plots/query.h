@@ -22,6 +22,7 @@ table *where_like(view *v, const table *t, const char *const *keys, size_t row);
 // A row for each combination of `keys`, in order of first appearance. Counts are summed. Any other
 // cell is kept where the rows agree and blank where they differ. A column "rows" counts them.
 table *sum_by(view *v, const table *t, const char *const *keys);
+table *sum_all(view *v, const table *t); // one row, unless `t` has none
 double column_sum(const table *t, const char *name);
 double column_max(const table *t, const char *name);
 double row_sum(const table *t, size_t row, const char *const *names);

@@ -69,6 +69,8 @@ static void find_kernels(view *v) {
 view *view_new(const results *r) {
     view *v = NEW(view, 1);
     v->results = r;
+    v->sector_bytes = view_size_setting(v, "l1.sector");
+    v->sector_bytes = v->sector_bytes > 0 ? v->sector_bytes : USUAL_SECTOR_BYTES;
     find_kernels(v);
     size_t count = table_rows(v->kernels);
     const char **names = view_keep(v, NEW(const char *, count));
@@ -130,7 +132,6 @@ double view_size_setting(const view *v, const char *key) {
     return text && parse_size(text, &bytes, &(ws_error){0}) ? (double)bytes : 0;
 }
 
-double view_sector_bytes(view *v, const char *level) {
-    double bytes = view_size_setting(v, view_format(v, "%s.sector", level));
-    return bytes > 0 ? bytes : USUAL_SECTOR_BYTES;
+uint64_t view_kernel_launches(const view *v, size_t row) {
+    return table_count(v->kernels, row, has_column(v->kernels, "launch") ? "rows" : "launches");
 }

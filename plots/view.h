@@ -9,6 +9,7 @@ typedef struct {
     const table *launches; // a row per launch, with its kernel and whatever counters there are
     table *kernels;        // the same by kernel, with the costliest first
     char **kernel_names;   // short and distinct, by row of `kernels`
+    double sector_bytes;   // the unit of all counters
     VECTOR(table *) own_tables;
     VECTOR(void *) own_memory;
 } view;
@@ -25,12 +26,11 @@ const char *view_format(view *v, const char *format, ...) PRINTF_LIKE(2);
 
 size_t view_kernel_row(const view *v, const char *kernel);
 const char *view_kernel_name(view *v, const char *kernel);   // the short one
+uint64_t view_kernel_launches(const view *v, size_t row); // 0 if unknown
 const char *view_launch_kernel(const view *v, uint64_t launch); // "" if unknown
 // The launch of `kernel` that has the most going on in `t`; 0 if `t` has none of its launches.
 uint64_t view_busiest_launch(view *v, const table *t, const char *kernel);
 // Such as "spmv.cu:12"; without a line the PC, and without either "".
 const char *view_place(view *v, const table *t, size_t row);
-// The bytes in a sector of `level`, which is "l1" or "l2".
-double view_sector_bytes(view *v, const char *level);
 // A setting that is a size; 0 if there is none.
 double view_size_setting(const view *v, const char *key);

@@ -1,0 +1,91 @@
+// The section on one kernel.
+#include "plots/report/html.h"
+#include "plots/report/metrics.h"
+
+static const struct {
+    const char *heading;
+    const char *const *figures;
+} topics[] = {
+    {"Locality", NAMES("miss-curves", "distances", "histograms", "address-map", "reuse", "miss-causes")},
+    {"Coalescing and time", NAMES("sectors", "time")},
+    {"Blocks and SMs", NAMES("block-matrix", "block-graph", "balance")},
+};
+
+static void write_heading(page *p, size_t kernel) {
+    view *v = p->view;
+    const char *name = table_text(v->kernels, kernel, "kernel");
+    uint64_t launches = view_kernel_launches(v, kernel);
+    double share = metric_value(v, METRIC_TIME_SHARE, v->kernels, kernel);
+    html(p, "<h2 class=kernel>%s</h2><p class=aside>%s", v->kernel_names[kernel],
+         launches ? counted(v, launches, "launch", "launches") : "");
+    if (isfinite(share))
+        html(p, "%s%s of the estimated time", launches ? " \u00b7 " : "", percent_text(v, share));
+    html(p, "</p>\n");
+    if (strcmp(name, v->kernel_names[kernel]) != 0)
+        html(p, "<details class=signature><summary>Full name</summary><code>%s</code></details>\n", name);
+}
+
+static void write_arrays(page *p, const char *kernel) {
+    view *v = p->view;
+    const table *arrays = where_text(v, view_table(v, "arrays"), "kernel", kernel);
+    if (table_rows(arrays) == 0)
+        return;
+    table *t = metric_table(v, arrays, NAMES("array"),
+                            METRICS(METRIC_L2_SHARE, METRIC_LOADED, METRIC_STORED,
+                                    METRIC_SECTORS_PER_REQUEST, METRIC_L1_MISS_RATE,
+                                    METRIC_L2_HIT_RATE, METRIC_DRAM_TRAFFIC));
+    table_sort(t, "share of L2 traffic", true);
+    html(p, "<h3>Arrays</h3>\n");
+    html_table(p, t, "", NULL);
+}
+
+static void write_policies(page *p, const char *kernel) {
+    view *v = p->view;
+    const table *rows = where_text(v, view_table(v, "compare"), "kernel", kernel);
+    const table *sums = sum_by(v, rows, CONFIGURATION);
+    if (table_rows(sums) < 2)
+        return;
+    table *t = metric_table(v, sums, varying_columns(v, sums, CONFIGURATION),
+                            METRICS(METRIC_L1_MISS_RATE, METRIC_L2_TRAFFIC, METRIC_L2_HIT_RATE,
+                                    METRIC_DRAM_TRAFFIC, METRIC_TIME_CHANGE));
+    html(p, "<h3>With other L1 policies</h3>\n");
+    html_table(p, t, "", NULL);
+}
+
+static const figure *find_figure(const page *p, const char *name, const char *kernel) {
+    for (size_t i = 0; i < p->gallery.figures.count; i++) {
+        const figure *f = p->gallery.figures.items[i];
+        if (f->launch && strcmp(f->kind->name, name) == 0 &&
+            strcmp(view_launch_kernel(p->view, f->launch), kernel) == 0)
+            return f;
+    }
+    return NULL;
+}
+
+void write_launch_figures(page *p, const char *kernel) {
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        size_t shown = 0;
+        for (const char *const *name = topics[i].figures; *name; name++) {
+            const figure *f = find_figure(p, *name, kernel);
+            if (f && shown++ == 0)
+                html(p, "<h3>%s</h3><div class=figures>", topics[i].heading);
+            if (f)
+                html_figure(p, f);
+        }
+        if (shown)
+            html(p, "</div>\n");
+    }
+}
+
+void write_kernel(page *p, size_t kernel) {
+    const char *name = table_text(p->view->kernels, kernel, "kernel");
+    html(p, "<section id=kernel%zu>", kernel + 1);
+    write_heading(p, kernel);
+    if (has_column(p->view->kernels, "l1_load_misses") && table_rows(p->view->kernels) > 1)
+        write_traffic(p, p->view->kernels, kernel);
+    write_source(p, kernel);
+    write_arrays(p, name);
+    write_policies(p, name);
+    write_launch_figures(p, name);
+    html(p, "</section>\n");
+}
