@@ -55,6 +55,24 @@ static void remove_namespaces(char *name) {
     }
 }
 
+static char *fit_templates(const char *name, size_t width) {
+    static const char cut[] = "...>";
+    char *folded = text_copy(name);
+    for (int kept = 3; kept >= 1 && text_width(folded) > width; kept--) {
+        free(folded);
+        folded = fold_templates(name, kept);
+    }
+    if (text_width(folded) <= width)
+        return folded;
+    // The first template arguments are often what tells a kernel from its siblings.
+    size_t room = text_bytes_within(folded, width - MIN(width, strlen(cut)));
+    char *fitted = strcspn(folded, "<") + 1 < room && text_ends_with(folded, ">")
+                       ? text_format("%.*s%s", (int)room, folded, cut)
+                       : fold_templates(name, 0);
+    free(folded);
+    return fitted;
+}
+
 char *short_name(const char *name, size_t width) {
     char *plain = demangle(name), *whole = text_as_utf8(plain);
     remove_all(whole, "(anonymous namespace)::");
@@ -62,11 +80,7 @@ char *short_name(const char *name, size_t width) {
     char *start = whole + (strncmp(whole, "void ", 5) == 0 ? 5 : 0);
     if (text_width(start) > width)
         remove_namespaces(start);
-    char *folded = text_copy(start);
-    for (int kept = 3; kept >= 0 && text_width(folded) > width; kept--) {
-        free(folded);
-        folded = fold_templates(start, kept);
-    }
+    char *folded = fit_templates(start, width);
     char *fitted = text_elide(folded, width);
     free(folded);
     free(whole);

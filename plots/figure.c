@@ -15,8 +15,9 @@ static void add_figure(gallery *g, const figure_kind *kind, uint64_t launch) {
     if (launch) {
         const char *kernel = view_launch_kernel(v, launch);
         rows = where_count(v, rows, "launch", launch);
-        subject = *kernel ? view_format(v, "%s, launch %" PRIu64, view_kernel_name(v, kernel), launch)
-                          : view_format(v, "Launch %" PRIu64, launch);
+        subject = *kernel
+                      ? view_format(v, "%s, launch %" PRIu64, view_kernel_name(v, kernel), launch)
+                      : view_format(v, "Launch %" PRIu64, launch);
     }
     if (table_rows(rows) == 0)
         return;

@@ -8,9 +8,9 @@
 #include <inttypes.h>
 
 typedef struct {
-    const char *name; // of its file
+    const char *name;  // of its file
     const char *table; // NULL for the sums by kernel, from whichever table has them
-    bool per_launch; // it is given one launch's rows at a time
+    bool per_launch;   // it is given one launch's rows at a time
     // False if the rows hold nothing to show.
     bool (*draw)(canvas *c, const table *rows);
 } figure_kind;

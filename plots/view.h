@@ -25,8 +25,8 @@ void *view_keep(view *v, void *memory); // to be freed with the view
 const char *view_format(view *v, const char *format, ...) PRINTF_LIKE(2);
 
 size_t view_kernel_row(const view *v, const char *kernel);
-const char *view_kernel_name(view *v, const char *kernel);   // the short one
-uint64_t view_kernel_launches(const view *v, size_t row); // 0 if unknown
+const char *view_kernel_name(view *v, const char *kernel);      // the short one
+uint64_t view_kernel_launches(const view *v, size_t row);       // 0 if unknown
 const char *view_launch_kernel(const view *v, uint64_t launch); // "" if unknown
 // The launch of `kernel` that has the most going on in `t`; 0 if `t` has none of its launches.
 uint64_t view_busiest_launch(view *v, const table *t, const char *kernel);

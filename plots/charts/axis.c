@@ -67,8 +67,8 @@ static void set_linear(tick_list *ticks, const axis *a, double steps, double pad
     for (int i = 0; i <= 2 * steps + 2 && first + i * step <= to + step / 1000; i++) {
         double value = first + i * step;
         const char *percent = view_format(ticks->canvas->view, "%.4g%%", 100 * value);
-        number_text number = a->kind == AXIS_NUMBER && to < 1e5 ? number_fixed(value, 0)
-                                                                : compact_number(value);
+        number_text number =
+            a->kind == AXIS_NUMBER && to < 1e5 ? number_fixed(value, 0) : compact_number(value);
         add_tick(ticks, a->kind == AXIS_PERCENT ? percent : number.text, value);
     }
 }
@@ -84,7 +84,8 @@ static void set_logarithmic(tick_list *ticks, const axis *a, double steps) {
     set_range(ticks, pow(base, first) * (bytes ? 1 : 0.5), pow(base, last));
     for (int power = first; power <= last; power += stride) {
         double value = pow(base, power);
-        add_tick(ticks, (bytes ? number_bytes((uint64_t)value) : compact_number(value)).text, value);
+        add_tick(ticks, (bytes ? number_bytes((uint64_t)value) : compact_number(value)).text,
+                 value);
     }
 }
 

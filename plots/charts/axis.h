@@ -5,9 +5,9 @@
 #include "plots/charts/canvas.h"
 
 typedef enum {
-    AXIS_COUNT,     // from 0
-    AXIS_PERCENT,   // from 0; the values are ratios
-    AXIS_NUMBER,    // from the least value
+    AXIS_COUNT,   // from 0
+    AXIS_PERCENT, // from 0; the values are ratios
+    AXIS_NUMBER,  // from the least value
     AXIS_LOG_COUNT,
     AXIS_LOG_BYTES,
     AXIS_NAMES, // the values are positions in `names`

@@ -66,7 +66,8 @@ static void label_shares(canvas *c, const bar_chart *chart, const bar *b, frame 
         text_style style = {.anchor = TEXT_CENTER, .size = FONT_SIZE - 2};
         style.color = color_is_dark(chart->parts[i].color) ? "#ffffff" : INK;
         if (width > 28)
-            canvas_text(c, x + width / 2, y, style, view_format(c->view, "%.0f%%", 100 * b->parts[i]));
+            canvas_text(c, x + width / 2, y, style,
+                        view_format(c->view, "%.0f%%", 100 * b->parts[i]));
         x += width;
     }
 }
@@ -82,8 +83,9 @@ static void plot_parts(canvas *c, const bar_chart *chart, const double *rows) {
     }
     canvas_print(c, "EOD\nhalf = %.1f\nplot", BAR_THICKNESS / 2.0);
     for (size_t part = 0; part < chart->part_count; part++)
-        canvas_print(c, "%s \\\n  $d%d using 2:1:%zu:%zu:($1 - half):($1 + half) with boxxyerror "
-                        "fc rgb \"%s\"",
+        canvas_print(c,
+                     "%s \\\n  $d%d using 2:1:%zu:%zu:($1 - half):($1 + half) with boxxyerror "
+                     "fc rgb \"%s\"",
                      part ? "," : "", data, part + 2, part + 3, chart->parts[part].color);
 }
 

@@ -54,11 +54,11 @@ char *canvas_script(const canvas *c, image_format format, const char *output) {
     canvas whole = {0};
     whole.script = open_memstream(&whole.text, &whole.size);
     fprintf(whole.script,
-                 "# X and Y turn pixels from the top left corner into screen coordinates.\n"
-                 "W = %d; H = %.0f; X(x) = 1.0 * x / W; Y(y) = 1 - 1.0 * y / H\n"
-                 "set encoding utf8\n"
-                 "set terminal %s noenhanced font \"Arial,%d\" background \"white\"\n",
-                 CANVAS_WIDTH, c->y, terminals[format], FONT_SIZE);
+            "# X and Y turn pixels from the top left corner into screen coordinates.\n"
+            "W = %d; H = %.0f; X(x) = 1.0 * x / W; Y(y) = 1 - 1.0 * y / H\n"
+            "set encoding utf8\n"
+            "set terminal %s noenhanced font \"Arial,%d\" background \"white\"\n",
+            CANVAS_WIDTH, c->y, terminals[format], FONT_SIZE);
     if (output)
         canvas_print(&whole, "set output \"%s\"\n", output);
     fputs(c->text, whole.script);
@@ -70,15 +70,23 @@ bool canvas_render(const canvas *c, image_format format, image *picture, ws_erro
     char *script = canvas_script(c, format, NULL);
     bool ok = gnuplot_run(script, picture, error);
     free(script);
+    // Browsers would blur the cells of a heat map.
+    const char *root = format == IMAGE_SVG ? strstr(picture->bytes, "<svg ") : NULL;
+    if (root) {
+        char *sharp = text_format("%.*s<svg style='image-rendering:pixelated'%s",
+                                  (int)(root - picture->bytes), picture->bytes, root + 4);
+        free(picture->bytes);
+        *picture = (image){sharp, strlen(sharp)};
+    }
     return ok;
 }
 
 void canvas_text(canvas *c, double x, double y, text_style style, const char *text) {
     static const char *const anchors[] = {"left", "center", "right"};
-    canvas_print(c, "set label \"%s\" at screen X(%.1f), Y(%.1f) %s front tc rgb \"%s\"", text, x, y,
-                 anchors[style.anchor], style.color ? style.color : INK);
+    canvas_print(c, "set label \"%s\" at screen X(%.1f), Y(%.1f) %s front tc rgb \"%s\"", text, x,
+                 y, anchors[style.anchor], style.color ? style.color : INK);
     if (style.bold || style.size)
-        canvas_print(c, " font \"Arial%s,%d\"", style.bold ? ":Bold" : "",
+        canvas_print(c, " font \"Arial%s,%d\"", style.bold ? " Bold" : "",
                      style.size ? style.size : FONT_SIZE);
     canvas_print(c, "%s\n", style.upright ? " rotate by 90" : "");
 }
@@ -87,11 +95,11 @@ void canvas_text(canvas *c, double x, double y, text_style style, const char *te
 double text_pixels(const char *text, double size) {
     double ems = 0;
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        ems += *c >= 0x80                     ? 0.36
+        ems += *c >= 0x80                           ? 0.36
                : strchr(" .,:;'!|ijlftrI()[]/", *c) ? 0.3
-               : strchr("mwMW%@", *c)         ? 0.9
-               : isupper(*c) || *c == '&'     ? 0.72
-                                              : 0.57;
+               : strchr("mwMW%@", *c)               ? 0.9
+               : isupper(*c) || *c == '&'           ? 0.72
+                                                    : 0.57;
     return ems * size;
 }
 
@@ -139,13 +147,17 @@ void canvas_heading(canvas *c, const char *title, const char *how_to_read) {
 
 static void draw_sample(canvas *c, const legend_entry *entry, double x, double y) {
     if (!entry->line) {
-        canvas_print(c, "set object rect at screen X(%.1f), Y(%.1f) size screen X(11), 1 - Y(11) "
-                        "noclip front fc rgb \"%s\" fs solid noborder\n", x + 6, y, entry->color);
+        canvas_print(c,
+                     "set object rect at screen X(%.1f), Y(%.1f) size screen X(11), 1 - Y(11) "
+                     "noclip front fc rgb \"%s\" fs solid noborder\n",
+                     x + 6, y, entry->color);
         return;
     }
-    canvas_print(c, "set arrow from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) nohead ls %d\n",
+    canvas_print(c,
+                 "set arrow from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) nohead ls %d\n",
                  x, y, x + 28, y, entry->line);
-    canvas_print(c, "set label \"\" at screen X(%.1f), Y(%.1f) point ls %d\n", x + 14, y, entry->line);
+    canvas_print(c, "set label \"\" at screen X(%.1f), Y(%.1f) point ls %d\n", x + 14, y,
+                 entry->line);
 }
 
 void canvas_legend(canvas *c, const legend_entry *entries, size_t count) {

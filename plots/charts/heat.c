@@ -7,7 +7,7 @@ void heat_key(canvas *c, const axis *scale, frame place) {
                  place.left, place.bottom, place.right - place.left, place.bottom - place.top);
     axis_set(c, scale, "cb", place.bottom - place.top, 0);
     canvas_print(c, "set cbtics scale 0 offset -0.5, 0\n");
-    canvas_text(c, place.right + 48, (place.top + place.bottom) / 2,
+    canvas_text(c, place.right + 46, (place.top + place.bottom) / 2,
                 (text_style){.anchor = TEXT_CENTER, .upright = true}, scale->title);
 }
 

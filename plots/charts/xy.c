@@ -1,13 +1,13 @@
 #include "plots/charts/xy.h"
 
-enum { USUAL_HEIGHT = 190, RIGHT_ROOM = 28, MOST_MARKERS = 24 };
+enum { USUAL_HEIGHT = 190, RIGHT_ROOM = 32, MOST_MARKERS = 24 };
 
 // Lines differ in dashes and markers too, as eight colours cannot all differ in lightness.
 static const struct {
     const char *color;
     int dashes, marker;
 } styles[MOST_SERIES] = {
-    {NAVY, 1, 7},      {AMBER, 1, 5},     {RUST, 2, 9},     {BLUE, 2, 13},
+    {NAVY, 1, 7},       {AMBER, 1, 5},     {RUST, 2, 9},      {BLUE, 2, 13},
     {"#117766", 4, 11}, {"#cc79a7", 4, 6}, {"#000000", 3, 4}, {"#8a8a8a", 3, 8},
 };
 
@@ -78,8 +78,8 @@ static void plot_series(canvas *c, const xy_chart *chart) {
         size_t points = chart->series[i].points.count;
         double width = 0.8 / beside, shift = beside > 1 ? width * ((double)i + 0.5) - 0.4 : 0;
         if (points && chart->style == XY_LINES)
-            canvas_print(c, ", \\\n  $d%d with linespoints ls %zu pointinterval %zu", data[i], i + 1,
-                         1 + points / MOST_MARKERS);
+            canvas_print(c, ", \\\n  $d%d with linespoints ls %zu pointinterval %zu", data[i],
+                         i + 1, 1 + points / MOST_MARKERS);
         else if (points)
             canvas_print(c, ", \\\n  $d%d using ($1 + %.3f):2:(%.3f) with boxes ls %zu", data[i],
                          shift, width, i + 1);
@@ -91,7 +91,7 @@ static void draw_panel(canvas *c, const xy_chart *chart) {
     if (chart->label) {
         canvas_text(c, AXIS_LEFT, c->y + 7, (text_style){.bold = true},
                     fit_text(c, chart->label, 0.75 * CANVAS_WIDTH));
-        c->y += LINE_HEIGHT - 2;
+        c->y += LINE_HEIGHT;
     }
     draw_marks(c, chart);
     frame place = {AXIS_LEFT, CANVAS_WIDTH - RIGHT_ROOM, c->y + 6,

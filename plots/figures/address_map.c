@@ -17,7 +17,8 @@ static void fill(heat_grid *grid, const table *rows) {
         size_t first = (size_t)fmin(offset * scale + 0.5, ADDRESS_BINS - 1);
         size_t last = (size_t)fmin(fmax(end - 0.5, (double)first), ADDRESS_BINS - 1);
         for (size_t bin = first; bin <= last; bin++)
-            grid->cells[bin * TIME_BINS + (size_t)time] += (double)table_count(rows, row, "accesses");
+            grid->cells[bin * TIME_BINS + (size_t)time] +=
+                (double)table_count(rows, row, "accesses");
     }
 }
 
@@ -33,8 +34,9 @@ static void draw_array(canvas *c, const table *rows, frame place, bool is_last) 
         axis_draw_x(c, &(axis){"Time (share of the launch)", AXIS_PERCENT, .most = 1}, place, 0);
     else
         canvas_print(c, "set xtics (\"\" 0) scale 0\n");
-    heat_grid grid = {TIME_BINS,       ADDRESS_BINS,      NEW(double, TIME_BINS * ADDRESS_BINS),
-                      1.0 / TIME_BINS, 1.0 / ADDRESS_BINS, 0.5 / TIME_BINS, 0.5 / ADDRESS_BINS};
+    heat_grid grid = {TIME_BINS,         ADDRESS_BINS,       NEW(double, TIME_BINS *ADDRESS_BINS),
+                      1.0 / TIME_BINS,   1.0 / ADDRESS_BINS, 0.5 / TIME_BINS,
+                      0.5 / ADDRESS_BINS};
     fill(&grid, rows);
     heat_plot(c, &grid);
     free(grid.cells);
@@ -46,11 +48,13 @@ static bool draw(canvas *c, const table *rows) {
     table_sort(arrays, "accesses", true);
     size_t count = MIN(table_rows(arrays), MOST_ARRAYS);
     canvas_heading(c, "Addresses against time, by array",
-                   view_format(v, "Addresses rise upwards in each strip. A diagonal is a stream; a "
-                                  "filled strip is scattered access, or many blocks at once. %s",
+                   view_format(v,
+                               "Addresses rise upwards in each strip. A diagonal is a stream; a "
+                               "filled strip is scattered access, or many blocks at once. %s",
                                first_of(v, count, table_rows(arrays), "arrays")));
     double top = c->y + 6, pitch = fmax(220 / (double)count, 46);
-    axis scale = {"Accesses per cell", AXIS_LOG_COUNT, .least = 1, .most = column_max(rows, "accesses")};
+    axis scale = {"Accesses per cell", AXIS_LOG_COUNT, .least = 1,
+                  .most = column_max(rows, "accesses")};
     heat_key(c, &scale, (frame){RIGHT + 12, RIGHT + 22, top, top + 190});
     for (size_t i = 0; i < count; i++) {
         frame place = {LEFT, RIGHT, top + pitch * (double)i, top + pitch * (double)(i + 1) - 6};

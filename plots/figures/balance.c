@@ -15,7 +15,8 @@ static bool draw(canvas *c, const table *rows) {
     if (table_rows(rows) < 2 || mean == 0)
         return false;
     canvas_heading(c, "SM load balance",
-                   view_format(c->view, "Of %zu SMs at work, the busiest has %.2f times the mean %s.",
+                   view_format(c->view,
+                               "Of %zu SMs at work, the busiest has %.2f times the mean %s.",
                                table_rows(rows), column_max(rows, measure) / mean,
                                *measure == 'e' ? "estimated time" : "loads"));
     xy_chart cycles = panel(NULL, "Cycles"), sectors = panel("SM", "Sectors");

@@ -14,7 +14,8 @@ static bool draw_matrix(canvas *c, const table *rows) {
     double bin = has_column(rows, "bin_blocks") ? column_max(rows, "bin_blocks") : 1;
     bin = fmax(bin, ceil((last + 1) / MOST_CELLS));
     size_t cells = MAX((size_t)(last / bin) + 1, 2);
-    heat_grid grid = {cells, cells, NEW(double, cells * cells), bin, bin, (bin - 1) / 2, (bin - 1) / 2};
+    heat_grid grid = {cells,         cells,        NEW(double, cells *cells), bin, bin,
+                      (bin - 1) / 2, (bin - 1) / 2};
     axis scale = {.title = "Lines in common", .kind = AXIS_LOG_COUNT};
     for (size_t row = 0; row < table_rows(rows); row++) {
         size_t a = (size_t)((double)table_count(rows, row, "a") / bin);
@@ -22,9 +23,11 @@ static bool draw_matrix(canvas *c, const table *rows) {
         grid.cells[a * cells + b] += (double)table_count(rows, row, "weight");
         axis_include(&scale, grid.cells[b * cells + a] = grid.cells[a * cells + b]);
     }
-    canvas_heading(c, "Which blocks load the same data",
-                   view_format(c->view, "Dark cells are pairs that would gain from sharing an SM. %s",
-                               bin > 1 ? view_format(c->view, "Each cell sums %.0f x %.0f blocks.", bin, bin) : ""));
+    canvas_heading(
+        c, "Which blocks load the same data",
+        view_format(c->view, "Dark cells are pairs that would gain from sharing an SM. %s",
+                    bin > 1 ? view_format(c->view, "Each cell sums %.0f x %.0f blocks.", bin, bin)
+                            : ""));
     frame place = {110, 110 + SIDE, c->y + 6, c->y + 6 + SIDE};
     axis blocks = {"Block (linear number)", AXIS_NUMBER, .most = (double)cells * bin - 1};
     heat_key(c, &scale, (frame){place.right + 14, place.right + 24, place.top, place.top + 190});
@@ -97,15 +100,18 @@ static void plot_chords(canvas *c, const ring *r, const table *edges) {
 }
 
 static void draw_node(canvas *c, const ring *r, size_t row) {
-    place at = on_ring(r, row, r->radius), outside = on_ring(r, row, r->radius + r->node_radius + 11);
+    place at = on_ring(r, row, r->radius),
+          outside = on_ring(r, row, r->radius + r->node_radius + 11);
     const char *color = sm_color(r->blocks, row);
-    canvas_print(c, "set object circle at %.1f, %.1f size %.1f front fc rgb \"%s\" fs solid noborder\n",
-                 at.x, at.y, r->node_radius, color);
+    canvas_print(
+        c, "set object circle at %.1f, %.1f size %.1f front fc rgb \"%s\" fs solid noborder\n",
+        at.x, at.y, r->node_radius, color);
     text_style style = {TEXT_CENTER, color_is_dark(color) ? "#ffffff" : INK, .size = FONT_SIZE - 2};
     canvas_text(c, at.x, at.y, style, number_plain(table_count(r->blocks, row, "block")).text);
     style.color = FAINT_INK;
     if (!isnan(table_real(r->blocks, row, "sm")))
-        canvas_text(c, outside.x, outside.y, style, number_plain(table_count(r->blocks, row, "sm")).text);
+        canvas_text(c, outside.x, outside.y, style,
+                    number_plain(table_count(r->blocks, row, "sm")).text);
 }
 
 static bool draw_nodes(canvas *c, const table *rows) {
@@ -116,12 +122,14 @@ static bool draw_nodes(canvas *c, const table *rows) {
     if (nodes < 2 || nodes > MOST_NODES)
         return false;
     table_sort(edges, "weight", true);
-    canvas_heading(c, "Blocks and the data that they share",
-                   view_format(v, "Each node is a block, coloured by the SM that is numbered beside it. "
-                                  "Thicker edges are more lines in common, up to %s; grey ones join "
-                                  "different SMs. %s",
-                               number_fixed(column_max(edges, "weight"), 0).text,
-                               first_of(v, MOST_CHORDS, table_rows(edges), "edges by weight")));
+    canvas_heading(
+        c, "Blocks and the data that they share",
+        view_format(v,
+                    "Each node is a block, coloured by the SM that is numbered beside it. "
+                    "Thicker edges are more lines in common, up to %s; grey ones join "
+                    "different SMs. %s",
+                    number_fixed(column_max(edges, "weight"), 0).text,
+                    first_of(v, MOST_CHORDS, table_rows(edges), "edges by weight")));
     r.radius = fmax(120, 3.2 * (double)nodes);
     r.node_radius = fmin(12, 2.8 * r.radius / (double)nodes);
     frame area = {0, CANVAS_WIDTH, c->y, c->y + 2 * (r.radius + 34)};

@@ -17,7 +17,10 @@ typedef const char *row_namer(view *v, const table *rows, size_t row);
 static bool draw_outcomes(canvas *c, table *rows, const char *by, row_namer *name) {
     view *v = c->view;
     bar_chart chart = {{.title = "Share of global load sectors", .kind = AXIS_PERCENT},
-                       outcomes, COUNT_OF(outcomes), .shares = true, .remark_heading = "sectors"};
+                       outcomes,
+                       COUNT_OF(outcomes),
+                       .shares = true,
+                       .remark_heading = "sectors"};
     size_t loading = 0;
     table_sort(rows, "load_sectors", true);
     for (; loading < table_rows(rows) && table_count(rows, loading, "load_sectors"); loading++) {
@@ -33,8 +36,9 @@ static bool draw_outcomes(canvas *c, table *rows, const char *by, row_namer *nam
     if (loading == 0)
         return false;
     canvas_heading(c, view_format(v, "What became of loads in L1, by %s", by),
-                   view_format(v, "A pending hit waits for data already on its way. A sector miss "
-                                  "finds its line but not its sector. %s",
+                   view_format(v,
+                               "A pending hit waits for data already on its way. A sector miss "
+                               "finds its line but not its sector. %s",
                                first_of(v, MOST_BARS, loading, view_format(v, "%ss", by))));
     bar_chart_draw(c, &chart);
     return true;

@@ -14,8 +14,10 @@ static void add_group(view *v, bar_chart *chart, const char *heading, const tabl
         if (!isfinite(rate))
             continue;
         const char *name = row_label(v, sums, row, differing);
-        VECTOR_PUSH(chart->bars, (bar){heading, *name ? name : "as traced",
-                                       view_format(v, "%s", number_percent(rate).text), {rate}});
+        VECTOR_PUSH(chart->bars, (bar){heading,
+                                       *name ? name : "as traced",
+                                       view_format(v, "%s", number_percent(rate).text),
+                                       {rate}});
         heading = NULL;
     }
 }
@@ -24,7 +26,8 @@ static bool draw_groups(canvas *c, const table *rows, const char *key, const tab
     static const legend_entry miss_rate = {"", NAVY, 0};
     view *v = c->view;
     bar_chart chart = {{.title = "L1 load miss rate (% of sectors)", .kind = AXIS_PERCENT},
-                       &miss_rate, .part_count = 1};
+                       &miss_rate,
+                       .part_count = 1};
     size_t shown = 0;
     for (; shown < MIN(table_rows(groups), MOST_GROUPS) && chart.bars.count < MOST_BARS; shown++) {
         const char *name = table_text(groups, shown, key);
@@ -49,7 +52,8 @@ static bool draw_comparison(canvas *c, const table *rows) {
 
 static bool draw_unswept(canvas *c, const table *rows) {
     const char *swept = results_get(c->view->results, "swept");
-    return (!swept || !*swept) && draw_groups(c, rows, "trace", sum_by(c->view, rows, NAMES("trace")));
+    return (!swept || !*swept) &&
+           draw_groups(c, rows, "trace", sum_by(c->view, rows, NAMES("trace")));
 }
 
 static const figure_kind policies = {"policies", "compare", false, draw_comparison};

@@ -21,9 +21,10 @@ static bool draw_histograms(canvas *c, const table *rows) {
     view *v = c->view;
     const table *classes = sum_by(v, rows, NAMES("class"));
     size_t last_bin = MAX(power_bin((uint64_t)column_max(rows, "accesses")), 4);
-    canvas_heading(c, "Accesses per line: ideal against normal",
-                   "Ideal counts lines in a cache that never evicts, and normal counts stays in the "
-                   "simulated L1. Reuse is lost where normal lies to the left of ideal.");
+    canvas_heading(
+        c, "Accesses per line: ideal against normal",
+        "Ideal counts lines in a cache that never evicts, and normal counts stays in the "
+        "simulated L1. Reuse is lost where normal lies to the left of ideal.");
     for (size_t i = 0, count = MIN(table_rows(classes), 3); i < count; i++) {
         const char *class = table_text(classes, i, "class");
         const table *own = where_text(v, rows, "class", class);
@@ -32,7 +33,8 @@ static bool draw_histograms(canvas *c, const table *rows) {
             .x = {i + 1 < count ? NULL : "Accesses to the line (from this many)", AXIS_NAMES},
             .y = {"Lines", AXIS_LOG_COUNT, .least = 1, .most = 1, .seen = true},
             .height = count > 1 ? 86 : 170,
-            .label = view_format(v, "Lines of %s PCs", strcmp(class, "both") ? class : "both kinds of"),
+            .label =
+                view_format(v, "Lines of %s PCs", strcmp(class, "both") ? class : "both kinds of"),
             .no_legend = i > 0};
         name_bins(v, &chart.x, 1, last_bin);
         xy_add(&chart, "ideal", NAN, NAN);
@@ -94,7 +96,9 @@ static bool draw_classes(canvas *c, const table *rows) {
         double reuses = (double)table_count(rows, row, "reuses");
         double caught = (double)table_count(rows, row, "caught");
         const char *share = view_format(c->view, "%s", number_percent(caught / reuses).text);
-        VECTOR_PUSH(chart.bars, (bar){NULL, table_text(rows, row, "class"), reuses > 0 ? share : "",
+        VECTOR_PUSH(chart.bars, (bar){NULL,
+                                      table_text(rows, row, "class"),
+                                      reuses > 0 ? share : "",
                                       {caught, reuses - caught}});
     }
     canvas_heading(c, "Who reuses the data", "Each reuse is classed by who touched the data last.");

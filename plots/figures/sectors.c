@@ -33,9 +33,9 @@ static instruction describe(view *v, const table *rows) {
 // With its source line or opcode, if another table has them.
 static const char *name_pc(view *v, const table *sites, uint64_t pc) {
     size_t row = find_count(sites, "pc", pc);
-    const char *detail = row == NO_ROW                    ? ""
+    const char *detail = row == NO_ROW                     ? ""
                          : table_count(sites, row, "line") ? view_place(v, sites, row)
-                                                          : table_text(sites, row, "opcode");
+                                                           : table_text(sites, row, "opcode");
     return view_format(v, "%s%s0x%" PRIx64, detail, *detail ? " at " : "", pc);
 }
 
@@ -48,15 +48,16 @@ static bool draw(canvas *c, const table *rows) {
     for (size_t row = 0; row < table_rows(pcs); row++)
         VECTOR_PUSH(all, describe(v, where_count(v, rows, "pc", table_count(pcs, row, "pc"))));
     VECTOR_SORT(all, by_sectors);
-    bar_chart chart = {{.title = "Global requests"}, sizes, COUNT_OF(sizes),
-                       .remark_heading = "mean sectors"};
+    bar_chart chart = {
+        {.title = "Global requests"}, sizes, COUNT_OF(sizes), .remark_heading = "mean sectors"};
     for (size_t i = 0; i < MIN(all.count, MOST_BARS); i++) {
         all.items[i].bar.name = name_pc(v, sites, all.items[i].pc);
         VECTOR_PUSH(chart.bars, all.items[i].bar);
     }
     canvas_heading(c, "Sectors per request, by PC",
-                   view_format(v, "A warp that reads 32 neighbouring 4-byte words needs 4 sectors; "
-                                  "a scattered one up to 32. Most traffic first. %s",
+                   view_format(v,
+                               "A warp that reads 32 neighbouring 4-byte words needs 4 sectors; "
+                               "a scattered one up to 32. Most traffic first. %s",
                                first_of(v, MOST_BARS, all.count, "PCs")));
     bar_chart_draw(c, &chart);
     free(all.items);

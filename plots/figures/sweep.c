@@ -83,12 +83,15 @@ static bool draw(canvas *c, const table *rows) {
     sweep_layout l = lay_out(v, rows, swept);
     const table *traces = sum_by(v, rows, NAMES("trace"));
     size_t panels = MIN(table_rows(traces), MOST_PANELS);
-    canvas_heading(c, view_format(v, "Miss rate against %.40s", l.key),
-                   view_format(v, "Over all launches. %s %s", first_of(v, panels, table_rows(traces), "traces"),
-                               first_of(v, MOST_SERIES, table_rows(sum_by(v, rows, l.lines)), "lines")));
+    canvas_heading(
+        c, view_format(v, "Miss rate against %.40s", l.key),
+        view_format(v, "Over all launches. %s %s",
+                    first_of(v, panels, table_rows(traces), "traces"),
+                    first_of(v, MOST_SERIES, table_rows(sum_by(v, rows, l.lines)), "lines")));
     bool drawn = false;
     for (size_t i = 0; i < panels; i++)
-        drawn |= draw_trace(c, &l, where_text(v, rows, "trace", table_text(traces, i, "trace")), panels);
+        drawn |=
+            draw_trace(c, &l, where_text(v, rows, "trace", table_text(traces, i, "trace")), panels);
     return drawn;
 }
 

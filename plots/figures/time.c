@@ -34,14 +34,16 @@ static size_t rows_per_point(const table *rows) {
 static bool draw_launches(canvas *c, const table *rows) {
     size_t pooled = rows_per_point(rows);
     canvas_heading(c, "Miss rates, launch by launch",
-                   pooled > 1 ? view_format(c->view, "Each point pools %zu launches.", pooled) : "");
+                   pooled > 1 ? view_format(c->view, "Each point pools %zu launches.", pooled)
+                              : "");
     return table_rows(rows) > 2 && draw_rates(c, rows, "launch", "Launch", pooled);
 }
 
 static bool draw_time(canvas *c, const table *rows) {
     canvas_heading(c, "Miss rates over time", "Time is the model's clock, not a measurement.");
     return table_rows(rows) > 2 &&
-           draw_rates(c, rows, "cycle", "Time since the launch began (cycles)", rows_per_point(rows));
+           draw_rates(c, rows, "cycle", "Time since the launch began (cycles)",
+                      rows_per_point(rows));
 }
 
 static const figure_kind launches = {"launches", "launches", false, draw_launches};

@@ -58,7 +58,8 @@ static void write_number(page *p, const table *t, size_t row, size_t at, int dec
 
 void html_kernel(page *p, const char *kernel) {
     size_t row = view_kernel_row(p->view, kernel);
-    html(p, "<a class=kernel title=\"%s\"", (char *)view_keep(p->view, text_elide(kernel, LONGEST_TOOLTIP)));
+    html(p, "<a class=kernel title=\"%s\"",
+         (char *)view_keep(p->view, text_elide(kernel, LONGEST_TOOLTIP)));
     if (kernel_has_section(p, row))
         html(p, " href=#kernel%zu", row + 1);
     html(p, ">%s</a>", view_kernel_name(p->view, kernel));
@@ -68,7 +69,8 @@ bool kernel_has_section(const page *p, size_t kernel) {
     const table *kernels = p->view->kernels;
     return kernel < table_rows(kernels) &&
            (kernel < KERNELS_WITH_SECTIONS ||
-            find_text(p->findings, "kernel", table_text(kernels, kernel, "kernel")) < MOST_FINDINGS);
+            find_text(p->findings, "kernel", table_text(kernels, kernel, "kernel")) <
+                MOST_FINDINGS);
 }
 
 static void write_row(page *p, const table *t, size_t row, const int *decimals, row_extras extras) {
@@ -93,7 +95,7 @@ static void write_row(page *p, const table *t, size_t row, const int *decimals, 
     }
     if (extras.callout)
         html(p, "<div class=callout>%s</div>", extras.callout);
-    html(p, "\n");
+    html(p, "</tr>\n");
 }
 
 void html_table(page *p, const table *t, const char *class, const row_extras *extras) {
@@ -104,8 +106,8 @@ void html_table(page *p, const table *t, const char *class, const row_extras *ex
         const column *c = &t->columns.items[at];
         decimals[at] = column_is_shown(t, at, rows) ? column_decimals(t, at, rows) : -1;
         if (decimals[at] >= 0)
-            html(p, "<th%s title=\"%s\"><button>%s</button>", c->type == COLUMN_TEXT ? "" : " class=n",
-                 c->meaning, c->heading);
+            html(p, "<th%s title=\"%s\"><button>%s</button>",
+                 c->type == COLUMN_TEXT ? "" : " class=n", c->meaning, c->heading);
     }
     html(p, "<tbody>\n");
     for (size_t row = 0; row < rows; row++)

@@ -6,7 +6,8 @@ static const struct {
     const char *heading;
     const char *const *figures;
 } topics[] = {
-    {"Locality", NAMES("miss-curves", "distances", "histograms", "address-map", "reuse", "miss-causes")},
+    {"Locality",
+     NAMES("miss-curves", "distances", "histograms", "address-map", "reuse", "miss-causes")},
     {"Coalescing and time", NAMES("sectors", "time")},
     {"Blocks and SMs", NAMES("block-matrix", "block-graph", "balance")},
 };
@@ -22,7 +23,8 @@ static void write_heading(page *p, size_t kernel) {
         html(p, "%s%s of the estimated time", launches ? " \u00b7 " : "", percent_text(v, share));
     html(p, "</p>\n");
     if (strcmp(name, v->kernel_names[kernel]) != 0)
-        html(p, "<details class=signature><summary>Full name</summary><code>%s</code></details>\n", name);
+        html(p, "<details class=signature><summary>Full name</summary><code>%s</code></details>\n",
+             name);
 }
 
 static void write_arrays(page *p, const char *kernel) {

@@ -1,16 +1,19 @@
 #include "plots/report/metrics.h"
 
-#define OPTIONAL(heading, unit, meaning, type) {heading, heading, unit, meaning, type, COLUMN_OPTIONAL}
+#define OPTIONAL(heading, unit, meaning, type)                                                     \
+    { heading, heading, unit, meaning, type, COLUMN_OPTIONAL }
 
 static const column columns[METRIC_END] = {
     OPTIONAL("share of time", "", "Of the estimated cycles of all kernels", COLUMN_RATIO),
-    {"estimated time", NULL, "", "Against the first row", COLUMN_RATIO, COLUMN_OPTIONAL | COLUMN_CHANGE},
+    {"estimated time", NULL, "", "Against the first row", COLUMN_RATIO,
+     COLUMN_OPTIONAL | COLUMN_CHANGE},
     OPTIONAL("requests", "", "Warp instructions on global or local memory", COLUMN_REAL),
     OPTIONAL("sectors per request", "", "4 is a warp of neighbouring 4-byte words; 32 is scattered",
              COLUMN_REAL),
     OPTIONAL("loaded", "bytes", "The sectors that global and local loads asked for", COLUMN_REAL),
     OPTIONAL("stored", "bytes", "The sectors that stores and atomics wrote to", COLUMN_REAL),
-    OPTIONAL("L1 miss rate", "", "The share of global load sectors that went on to L2", COLUMN_RATIO),
+    OPTIONAL("L1 miss rate", "", "The share of global load sectors that went on to L2",
+             COLUMN_RATIO),
     OPTIONAL("L2 hit rate", "", "The share of read sectors that L2 held", COLUMN_RATIO),
     OPTIONAL("L2 traffic", "bytes", "Read from and written to L2 by the SMs", COLUMN_REAL),
     OPTIONAL("share of L2 traffic", "", "Of this kernel's reads and writes at L2", COLUMN_RATIO),
@@ -54,11 +57,11 @@ double metric_value(view *v, metric m, const table *t, size_t row) {
         return both_ways(t, row, "l2_read_sectors", "l2_write_sectors") /
                (column_sum(t, "l2_read_sectors") + column_sum(t, "l2_write_sectors"));
     case METRIC_DRAM_TRAFFIC:
-        return both_ways(t, row, "dram_read_sectors", "dram_write_sectors") *
-               v->sector_bytes;
+        return both_ways(t, row, "dram_read_sectors", "dram_write_sectors") * v->sector_bytes;
     default:
-        return row_sum(t, row, NAMES("smem_load_wavefronts", "smem_store_wavefronts",
-                                     "smem_atomic_wavefronts"));
+        return row_sum(
+            t, row,
+            NAMES("smem_load_wavefronts", "smem_store_wavefronts", "smem_atomic_wavefronts"));
     }
 }
 
@@ -89,7 +92,8 @@ table *metric_table(view *v, const table *counters, const char *const *keys,
     add_metric_columns(t, metrics);
     for (size_t row = 0; row < table_rows(counters); row++) {
         for (size_t i = 0; i < key_count; i++)
-            table_put_cell(t, table_cell(counters, row, table_column(counters, t->columns.items[i].name)));
+            table_put_cell(
+                t, table_cell(counters, row, table_column(counters, t->columns.items[i].name)));
         put_metrics(v, t, metrics, counters, row);
     }
     return t;

@@ -13,9 +13,9 @@ enum { OPEN_NOTES = 12, MOST_NOTES = 300 };
 
 // The tables that the sections and figures show. Any other is listed as it is.
 static const char *const presented[] = {
-    "launches",  "kernels",    "pcs",         "lines",       "arrays",       "sms",
-    "time",      "compare",    "findings",    "source",      "sectors",      "divergence_pcs",
-    "histogram", "distances",  "miss_curve",  "miss_causes", "reuse",        "address_map",
+    "launches",  "kernels",      "pcs",          "lines",       "arrays",  "sms",
+    "time",      "compare",      "findings",     "source",      "sectors", "divergence_pcs",
+    "histogram", "distances",    "miss_curve",   "miss_causes", "reuse",   "address_map",
     "edges",     "graph_matrix", "graph_blocks",
 };
 
@@ -57,7 +57,8 @@ static void write_title(page *p) {
     if (gpu)
         html(p, " \u00b7 replayed on the <b>%s</b> model", gpu);
     if (v->results->notes.count)
-        html(p, " \u00b7 <a href=#model>%s</a>", counted(v, v->results->notes.count, "note", "notes"));
+        html(p, " \u00b7 <a href=#model>%s</a>",
+             counted(v, v->results->notes.count, "note", "notes"));
     html(p, "</p></header>\n");
 }
 
@@ -94,7 +95,8 @@ static void write_notes(page *p) {
     }
     html(p, "</ul>");
     if (shown > OPEN_NOTES)
-        html(p, "<p class=aside>%s</p></details>", first_of(p->view, shown, r->notes.count, "notes"));
+        html(p, "<p class=aside>%s</p></details>",
+             first_of(p->view, shown, r->notes.count, "notes"));
 }
 
 static void write_model(page *p) {

@@ -3,11 +3,11 @@
 #include "plots/report/metrics.h"
 #include "plots/report/page.h"
 
-static const column pattern_column = {
-    "pattern", "pattern", "", "How a warp's addresses lie", COLUMN_TEXT, COLUMN_OPTIONAL};
+static const column pattern_column = {"pattern",   "pattern",      "", "How a warp's addresses lie",
+                                      COLUMN_TEXT, COLUMN_OPTIONAL};
 
-static const metric metrics[] = {METRIC_REQUESTS,  METRIC_SECTORS_PER_REQUEST, METRIC_L1_MISS_RATE,
-                                 METRIC_L2_SHARE,  METRIC_DRAM_TRAFFIC,        METRIC_WAVEFRONTS,
+static const metric metrics[] = {METRIC_REQUESTS, METRIC_SECTORS_PER_REQUEST, METRIC_L1_MISS_RATE,
+                                 METRIC_L2_SHARE, METRIC_DRAM_TRAFFIC,        METRIC_WAVEFRONTS,
                                  METRIC_END};
 
 typedef struct {
@@ -35,7 +35,8 @@ static listing listing_of(page *p, size_t kernel) {
 static size_t find_line(const table *t, const char *file, uint64_t line) {
     size_t files = table_column(t, "file"), lines = table_column(t, "line");
     for (size_t row = 0; line && row < table_rows(t); row++)
-        if (table_count_at(t, row, lines) == line && strcmp(table_text_at(t, row, files), file) == 0)
+        if (table_count_at(t, row, lines) == line &&
+            strcmp(table_text_at(t, row, files), file) == 0)
             return row;
     return NO_ROW;
 }
@@ -56,7 +57,8 @@ const char *finding_anchor(page *p, size_t finding) {
     if (!kernel_has_section(p, kernel))
         return NULL;
     listing l = listing_of(p, kernel);
-    size_t line = find_line(l.lines, table_text(t, finding, "file"), table_count(t, finding, "line"));
+    size_t line =
+        find_line(l.lines, table_text(t, finding, "file"), table_count(t, finding, "line"));
     size_t pc = find_count(l.pcs, "pc", table_cell(t, finding, table_column(t, "pc")).count);
     if (line != NO_ROW)
         return anchor(&l, "line", line);
@@ -84,16 +86,18 @@ static void put_pattern(const listing *l, table *t, size_t row) {
 
 typedef VECTOR(row_extras) extras_list;
 
-static void put_line(const listing *l, table *t, extras_list *extras, const char *file, uint64_t line) {
+static void put_line(const listing *l, table *t, extras_list *extras, const char *file,
+                     uint64_t line) {
     view *v = l->page->view;
     size_t row = find_line(l->lines, file, line);
     put_metrics(v, t, metrics, l->lines, row);
     put_pattern(l, t, find_line(l->patterns, file, line));
     table_put_count(t, line);
     table_put_text(t, source_line(v, file, line));
-    VECTOR_PUSH(*extras, row == NO_ROW ? (row_extras){0}
-                                       : (row_extras){anchor(l, "line", row),
-                                                      callout(l, l->lines, row, NAMES("file", "line"))});
+    VECTOR_PUSH(*extras, row == NO_ROW
+                             ? (row_extras){0}
+                             : (row_extras){anchor(l, "line", row),
+                                            callout(l, l->lines, row, NAMES("file", "line"))});
 }
 
 static void write_file(const listing *l, const char *file) {

@@ -29,7 +29,8 @@ static void write_verdict(page *p) {
     html(p, " moves <b>%s</b> to and from DRAM",
          bytes_text(v, metric_value(v, METRIC_DRAM_TRAFFIC, v->kernels, 0)));
     if (isfinite(l1_miss_rate(v->kernels, 0))) {
-        html(p, ", and <b>%s</b> of its loads miss L1. ", percent_text(v, l1_miss_rate(v->kernels, 0)));
+        html(p, ", and <b>%s</b> of its loads miss L1. ",
+             percent_text(v, l1_miss_rate(v->kernels, 0)));
         write_policy_verdict(p, kernel);
     } else {
         html(p, ", and loads nothing from global memory.");
@@ -54,7 +55,8 @@ static void write_finding_place(page *p, size_t row) {
 
 static void write_finding(page *p, size_t row) {
     const table *t = p->findings;
-    const char *code = source_line(p->view, table_text(t, row, "file"), table_count(t, row, "line"));
+    const char *code =
+        source_line(p->view, table_text(t, row, "file"), table_count(t, row, "line"));
     html(p, "<article class=finding><span class=rank>%zu</span><div><h3>%s</h3>", row + 1,
          table_text(t, row, "finding"));
     write_finding_place(p, row);
@@ -62,7 +64,7 @@ static void write_finding(page *p, size_t row) {
         html(p, "<pre class=code>%s</pre>", code + strspn(code, " \t"));
     html(p, "<p>%s</p><p class=change>%s</p></div>", table_text(t, row, "evidence"),
          table_text(t, row, "change"));
-    html(p, "<div class=saving><b>%s</b>of the kernel's cost saved<i>%s</i></div></article>\n",
+    html(p, "<div class=saving><b>%s</b>saved of this kernel's cost<i>%s</i></div></article>\n",
          percent_text(p->view, table_real(t, row, "saving")), table_text(t, row, "basis"));
 }
 
@@ -104,6 +106,8 @@ void write_summary(page *p) {
     bool has_counters = table_rows(v->kernels) && has_column(v->kernels, "l1_load_misses");
     if (has_counters) {
         write_verdict(p);
+        if (table_rows(v->kernels) > 1)
+            html(p, "<h3>Traffic of all kernels</h3>");
         write_traffic(p, sum_all(v, v->kernels), 0);
     }
     if (results_table(v->results, "findings"))

@@ -1,4 +1,5 @@
 // The way from the SMs to DRAM, with each arrow as thick as the bytes that take it.
+#include "base/number.h"
 #include "plots/report/html.h"
 #include "plots/report/metrics.h"
 
@@ -23,7 +24,8 @@ void write_traffic(page *p, const table *t, size_t row) {
     for (size_t i = 0; i < LINKS; i++)
         most = fmax(most, fmax(bytes[i][0], bytes[i][1]));
     const char *const levels[LINKS + 1][3] = {
-        {"SMs", view_format(v, "%s", number_fixed(metric_value(v, METRIC_REQUESTS, t, row), 0).text),
+        {"SMs",
+         view_format(v, "%s", number_fixed(metric_value(v, METRIC_REQUESTS, t, row), 0).text),
          "requests"},
         {"L1", percent_text(v, l1_miss_rate(t, row)), "of loads miss"},
         {"L2", percent_text(v, l2_hit_rate(t, row)), "of reads hit"},
