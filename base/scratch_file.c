@@ -10,7 +10,7 @@
 
 // A signal handler walks this list at any moment, so entries are reused and never freed.
 typedef struct entry {
-    char *_Atomic path;
+    const char *_Atomic path;
     pid_t owner; // a forked child leaves its parent's files alone
     struct entry *next;
 } entry;
@@ -20,7 +20,7 @@ static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 
 static void remove_all(void) {
     for (entry *e = entries; e; e = e->next) {
-        char *path = atomic_exchange(&e->path, NULL);
+        const char *path = atomic_exchange(&e->path, NULL);
         if (path && e->owner == getpid())
             unlink(path);
     }
@@ -49,7 +49,7 @@ static void install_handlers(void) {
     atexit(remove_all);
 }
 
-static void remember(char *path) {
+static void remember(const char *path) {
     pthread_mutex_lock(&adding);
     entry *e = entries;
     if (!e)

@@ -170,20 +170,19 @@ typedef struct {
     int direction;
 } sort_order;
 
+static int compare_cells(const column *c, cell a, cell b) {
+    if (c->type == COLUMN_TEXT)
+        return strcmp(a.text, b.text);
+    return column_holds_reals(c) ? ORDER_OF(a.real, b.real) : ORDER_OF(a.count, b.count);
+}
+
 static int compare_rows(const void *left, const void *right, void *context) {
     const sort_order *by = context;
     const column *c = &by->table->columns.items[by->column];
     size_t row_a = *(const size_t *)left, row_b = *(const size_t *)right;
     cell a = table_cell(by->table, row_a, by->column), b = table_cell(by->table, row_b, by->column);
-    int order = 0;
-    if (cell_is_blank(a) || cell_is_blank(b))
-        order = ORDER_OF(cell_is_blank(a), cell_is_blank(b));
-    else if (c->type == COLUMN_TEXT)
-        order = by->direction * strcmp(a.text, b.text);
-    else if (column_holds_reals(c))
-        order = by->direction * ORDER_OF(a.real, b.real);
-    else
-        order = by->direction * ORDER_OF(a.count, b.count);
+    int order = cell_is_blank(a) || cell_is_blank(b) ? ORDER_OF(cell_is_blank(a), cell_is_blank(b))
+                                                     : by->direction * compare_cells(c, a, b);
     return order ? order : ORDER_OF(row_a, row_b);
 }
 

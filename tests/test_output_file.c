@@ -53,7 +53,7 @@ static void assert_only_file_holds(const char *expected) {
 
 static void a_commit_keeps_the_mode_and_follows_links(void **state) {
     (void)state;
-    struct stat status;
+    struct stat status = {0};
     assert_int_equal(chmod("out", 0640) || symlink("out", "link"), 0);
     assert_true(output_file_finish(begin_writing("link", "later"), true, &error));
     assert_int_equal(unlink("link") || stat("out", &status), 0);

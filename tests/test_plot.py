@@ -44,7 +44,9 @@ def test_a_kept_script_draws_the_same_figure(drawn):
     assert texts(drawn / "policies.svg") == before
 
 
-@pytest.mark.parametrize("text", ['"1`touch ran`', "'%s%n", "&#x;\\U+221E", "=a_b^c{@d}", "</svg>é"])
+@pytest.mark.parametrize(
+    "text", ['"1`touch ran`', "'%s%n", "&#x;\\U+221E", "=a_b^c{@d}", "</svg>é"]
+)
 def test_names_stay_text(tmp_path, text):
     rows = [
         {"trace": text, "policy": policy, "l1.index": value, "load_sectors": 2, "l1_load_misses": 1}

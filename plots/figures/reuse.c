@@ -9,11 +9,11 @@ static size_t power_bin(uint64_t value) {
 }
 
 static void name_bins(view *v, axis *a, size_t first, size_t last) {
+    static const char *const prefixes[] = {"", "K", "M", "G", "T", "P", "E"};
     for (size_t bin = first; bin <= last; bin++) {
         size_t power = bin ? bin - 1 : 0;
-        const char *name = view_format(v, "%d%.1s", bin ? 1 << power % 10 : 0,
-                                       power >= 10 ? "KMGTPE" + power / 10 - 1 : "");
-        VECTOR_PUSH(a->names, name);
+        VECTOR_PUSH(a->names,
+                    view_format(v, "%d%s", bin ? 1 << power % 10 : 0, prefixes[power / 10]));
     }
 }
 
