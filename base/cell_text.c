@@ -26,14 +26,24 @@ int column_decimals(const table *t, size_t at, size_t rows) {
     return whole ? 0 : largest >= 100 ? 1 : largest >= 1 ? 2 : 3;
 }
 
+number_text cell_exact_text(const column *c, cell value) {
+    number_text number;
+    if (c->type == COLUMN_COUNT)
+        return number_plain(value.count);
+    if (c->type == COLUMN_ADDRESS)
+        snprintf(number.text, sizeof number.text, "0x%" PRIx64, value.count);
+    else
+        snprintf(number.text, sizeof number.text, "%.*g", c->type == COLUMN_RATIO ? 10 : 15,
+                 value.real);
+    return number;
+}
+
 number_text cell_number_text(const column *c, cell value, int decimals) {
     number_text number = {0};
-    if (c->type == COLUMN_COUNT)
-        return c->flags & COLUMN_ID ? number_plain(value.count) : number_grouped(value.count);
-    if (c->type == COLUMN_ADDRESS) {
-        snprintf(number.text, sizeof number.text, "0x%" PRIx64, value.count);
-        return number;
-    }
+    if (c->type == COLUMN_COUNT && !(c->flags & COLUMN_ID))
+        return number_grouped(value.count);
+    if (!column_holds_reals(c))
+        return cell_exact_text(c, value);
     number_text digits =
         c->type == COLUMN_RATIO ? number_percent(value.real) : number_fixed(value.real, decimals);
     const char *sign = c->flags & COLUMN_CHANGE && value.real > 0 ? "+" : "";

@@ -1,4 +1,4 @@
-// A column's cells as people read them, in a terminal or on a page.
+// A column's cells as text.
 #pragma once
 
 #include "base/number.h"
@@ -8,5 +8,6 @@
 bool column_is_shown(const table *t, size_t at, size_t rows);
 // The decimals that suit all of a real column's first `rows` cells.
 int column_decimals(const table *t, size_t at, size_t rows);
-// Of any cell but a text or a blank one.
+// Of any cell but a text or a blank one: for programs, and for people.
+number_text cell_exact_text(const column *c, cell value);
 number_text cell_number_text(const column *c, cell value, int decimals);

@@ -17,10 +17,8 @@ typedef struct {
     bool valid;
 } character;
 
-static character first_character(const char *text) {
+static character decode(const char *text) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (LIKELY((unsigned char)*text < 0x80))
-        return (character){1, 1, true};
     pthread_once(&once, load_utf8_locale);
     locale_t previous = uselocale(utf8_locale);
     wchar_t code = 0;
@@ -30,6 +28,10 @@ static character first_character(const char *text) {
     if (bytes > 4 || code > 0x10FFFF)
         return (character){1, 1, false};
     return (character){bytes, width < 0 ? 1 : (size_t)width, true};
+}
+
+ALWAYS_INLINE character first_character(const char *text) {
+    return LIKELY((unsigned char)*text < 0x80) ? (character){1, 1, true} : decode(text);
 }
 
 char *text_as_utf8(const char *text) {

@@ -1,7 +1,5 @@
-#include "base/number.h"
+#include "base/cell_text.h"
 #include "base/results.h"
-
-#include <inttypes.h>
 
 static void write_text(const char *text, FILE *out) {
     // A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
@@ -22,23 +20,10 @@ static void write_text(const char *text, FILE *out) {
 static void write_cell(const column *c, cell value, FILE *out) {
     if (cell_is_blank(value))
         return;
-    switch (c->type) {
-    case COLUMN_TEXT:
+    if (c->type == COLUMN_TEXT)
         write_text(value.text, out);
-        break;
-    case COLUMN_COUNT:
-        fputs_unlocked(number_plain(value.count).text, out);
-        break;
-    case COLUMN_REAL:
-        fprintf(out, "%.15g", value.real);
-        break;
-    case COLUMN_RATIO:
-        fprintf(out, "%.10g", value.real);
-        break;
-    case COLUMN_ADDRESS:
-        fprintf(out, "0x%" PRIx64, value.count);
-        break;
-    }
+    else
+        fputs_unlocked(cell_exact_text(c, value).text, out);
 }
 
 void table_write_csv(const table *t, FILE *out) {

@@ -1,29 +1,48 @@
-// Rows are encoded one at a time, so that a long table needs no tree of its own size.
+// Cells are written one at a time, so that a long table needs no tree of its own size.
+#include "base/cell_text.h"
 #include "base/results.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 
-enum { STYLE = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) };
-
 // Takes over `value`.
 static void write_value(const char *before, json_t *value, int flags, FILE *out) {
     fputs(before, out);
-    json_dumpf(value, out, (size_t)(STYLE | flags));
+    json_dumpf(value, out, (size_t)(JSON_ENCODE_ANY | flags));
     json_decref(value);
 }
 
-static json_t *encode_cell(const column *c, cell value) {
+static void write_cell(const column *c, cell value, FILE *out) {
     if (cell_is_blank(value))
-        return json_null();
-    if (c->type == COLUMN_TEXT)
-        return json_string(value.text);
-    if (c->type == COLUMN_ADDRESS)
-        return json_sprintf("0x%" PRIx64, value.count);
-    if (column_holds_reals(c))
-        return json_real(value.real);
-    return value.count <= INT64_MAX ? json_integer((json_int_t)value.count)
-                                    : json_real((double)value.count);
+        fputs_unlocked("null", out);
+    else if (c->type == COLUMN_TEXT)
+        write_value("", json_string(value.text), 0, out);
+    else if (c->type == COLUMN_ADDRESS)
+        fprintf(out, "\"%s\"", cell_exact_text(c, value).text);
+    else
+        fputs_unlocked(cell_exact_text(c, value).text, out);
+}
+
+static void write_rows(const table *t, FILE *out) {
+    char **keys = NEW(char *, t->columns.count);
+    for (size_t i = 0; i < t->columns.count; i++) {
+        json_t *name = json_string(t->columns.items[i].name);
+        char *encoded = json_dumps(name, JSON_ENCODE_ANY);
+        keys[i] = text_format("%s%s: ", i ? ", " : "", encoded);
+        free(encoded);
+        json_decref(name);
+    }
+    for (size_t row = 0, rows = table_rows(t); row < rows; row++) {
+        fputs_unlocked(row ? ",\n  {" : "\n  {", out);
+        for (size_t i = 0; i < t->columns.count; i++) {
+            fputs_unlocked(keys[i], out);
+            write_cell(&t->columns.items[i], table_cell(t, row, i), out);
+        }
+        putc_unlocked('}', out);
+    }
+    for (size_t i = 0; i < t->columns.count; i++)
+        free(keys[i]);
+    free(keys);
 }
 
 static void write_table(const table *t, FILE *out) {
@@ -38,15 +57,7 @@ static void write_table(const table *t, FILE *out) {
         write_value(i ? ",\n  " : "\n  ", description, 0, out);
     }
     fputs("],\n \"rows\": [", out);
-    json_t *object = json_object();
-    for (size_t row = 0, rows = table_rows(t); row < rows; row++) {
-        for (size_t i = 0; i < t->columns.count; i++) {
-            const column *c = &t->columns.items[i];
-            json_object_set_new_nocheck(object, c->name, encode_cell(c, table_cell(t, row, i)));
-        }
-        write_value(row ? ",\n  " : "\n  ", json_incref(object), 0, out);
-    }
-    json_decref(object);
+    write_rows(t, out);
     fputs("]}", out);
 }
 

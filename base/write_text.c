@@ -32,7 +32,7 @@ static char *take_line(const char **rest, size_t width) {
     if (end)
         bytes = (size_t)(end - text);
     *rest = text + bytes + (text[bytes] == '\n' ? 1 : strspn(text + bytes, " "));
-    char *line = text_format("%.*s", (int)bytes, text);
+    char *line = memcpy(NEW(char, bytes + 1), text, bytes);
     for (char *c = line; *c; c++) // control codes would reach the terminal
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = *c == '\t' ? ' ' : '?';
@@ -155,8 +155,9 @@ static void print_fields(layout *l) {
             char *line = take_line(&f->rest, f->width);
             size_t padding = f->width - text_width(line);
             size_t before = f->column->type == COLUMN_TEXT ? 0 : padding;
-            if (*line)
-                fprintf(l->out, "%*s%s", (int)(owed + before), "", line);
+            for (size_t i = 0; *line && i < owed + before; i++)
+                putc_unlocked(' ', l->out);
+            fputs_unlocked(line, l->out);
             owed = (*line ? 0 : owed + before) + padding - before + GAP;
             more |= *f->rest != 0;
             free(line);
@@ -186,9 +187,11 @@ static void print_rule(layout *l) {
 
 static void print_row(layout *l, size_t row) {
     for (field *f = l->fields.items; f < l->fields.items + l->fields.count; f++) {
-        char *text = cell_text(l, f, row);
-        f->text = text_elide(text, f->column->flags & COLUMN_PROSE ? SIZE_MAX : f->width);
-        free(text);
+        char *text = f->text = cell_text(l, f, row);
+        if (!(f->column->flags & COLUMN_PROSE) && strlen(text) > f->width) {
+            f->text = text_elide(text, f->width);
+            free(text);
+        }
     }
     print_fields(l);
 }
