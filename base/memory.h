@@ -26,6 +26,10 @@ ALLOCATOR void *reallocate(void *old, size_t count, size_t size);
 ALLOCATOR char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_copy(const char *text); // NULL stays NULL
 
+// From now on, back the heap with huge pages and keep what is freed. A replay touches tens of
+// megabytes in as many milliseconds, and would spend a third of its time in page faults.
+void memory_use_huge_pages(void);
+
 #define NEW(type, count) ((type *)allocate((count), sizeof(type)))
 
 // A growing array. All zeros is an empty one; free `items` when done.

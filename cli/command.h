@@ -15,3 +15,13 @@ typedef struct {
     // argv[0] is "warpsight NAME". Returns the exit status; main prints `error` if it was set.
     int (*run)(int argc, char **argv, ws_error *error);
 } command;
+
+// Some options, and the struct that they fill.
+typedef struct {
+    const struct argp *argp;
+    void *input;
+} option_group;
+
+// Parses a command line that is made of these groups, up to one of all zeros. `help` is argp's
+// text: a description, then \v, then an example. A mistake ends the process.
+void parse_arguments(int argc, char **argv, const char *help, option_group *groups);

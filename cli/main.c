@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "cli/command.h"
 
 #include <errno.h>
@@ -29,17 +30,19 @@ static void print_usage(FILE *out) {
 }
 
 static int run_command(int argc, char **argv, ws_error *error) {
+    const char **names = NEW(const char *, REGISTRY_COUNT(commands));
+    for (size_t i = 0; i < REGISTRY_COUNT(commands); i++)
+        names[i] = ((const command *)REGISTRY_ITEM(commands, i))->name;
+    size_t at = 0;
+    bool known = choose_name("command", argv[0], names, REGISTRY_COUNT(commands), &at, error);
+    free(names);
+    if (!known)
+        return STATUS_FAILED;
+    const command *c = REGISTRY_ITEM(commands, at);
     static char full_name[64];
-    for (size_t i = 0; i < REGISTRY_COUNT(commands); i++) {
-        const command *c = REGISTRY_ITEM(commands, i);
-        if (strcmp(c->name, argv[0]) == 0) {
-            snprintf(full_name, sizeof full_name, "warpsight %s", c->name);
-            argv[0] = full_name;
-            return c->run(argc, argv, error);
-        }
-    }
-    error_set(error, "unknown command '%s'", argv[0]);
-    return STATUS_FAILED;
+    snprintf(full_name, sizeof full_name, "warpsight %s", c->name);
+    argv[0] = full_name;
+    return c->run(argc, argv, error);
 }
 
 int main(int argc, char **argv) {
@@ -56,11 +59,11 @@ int main(int argc, char **argv) {
         puts("warpsight " WS_VERSION);
     else
         status = run_command(argc - 1, argv + 1, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !error.message[0]) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_FAILED) {
         error_set(&error, "cannot write to standard output: %s", strerror(errno));
         status = STATUS_FAILED;
     }
-    if (error.message[0])
+    if (status != STATUS_OK && error.message[0])
         fprintf(stderr, "warpsight: %s\n", error.message);
     return status;
 }

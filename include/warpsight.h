@@ -48,10 +48,11 @@ enum {
     WS_HINT_PREFETCH_64 = 1 << 6,
     WS_HINT_PREFETCH_128 = 1 << 7,
     WS_HINT_PREFETCH_256 = 1 << 8,
-    WS_HINT_NO_WAIT = 1 << 9, // the warp goes on: reductions, async copies, barrier arrivals
-    WS_HINT_ASYNC = 1 << 10,  // one half of a copy from global to shared memory
-    WS_HINT_BULK = 1 << 11,   // a bulk or tensor copy, whose lanes are pieces and not threads
-    WS_HINT_MATRIX = 1 << 12, // ldmatrix, stmatrix
+    WS_HINT_NO_WAIT = 1 << 9,   // the warp goes on: reductions, async copies, barrier arrivals
+    WS_HINT_ASYNC = 1 << 10,    // one half of a copy from global to shared memory
+    WS_HINT_BULK = 1 << 11,     // a bulk or tensor copy, whose lanes are pieces and not threads
+    WS_HINT_MATRIX = 1 << 12,   // ldmatrix, stmatrix
+    WS_HINT_OVERLAPS = 1 << 13, // known to issue without waiting for the warp's loads in flight
 };
 
 // One memory instruction or barrier of a kernel. A generic instruction that reaches several
@@ -182,6 +183,94 @@ WS_API ws_stream *ws_stream_open(ws_open_launch *launch);
 // A record with an empty mask is no access, and is left out.
 WS_API void ws_stream_write(ws_stream *stream, const ws_warp *warp, const ws_record *record);
 WS_API void ws_stream_close(ws_stream *stream);
+
+// ---- Defining a cache policy ---------------------------------------------------------------
+//
+// The cache owns tags, sectors and counters; a policy only decides. Every line has a rank, and the
+// lowest rank in a set goes first, or the lowest way among equals. An empty way has rank 0, and a
+// line at least 1. With no hooks a line's rank is the tick of its last use, which is LRU, so a
+// policy states only where it differs from that.
+
+enum { WS_MAX_PARAMETERS = 8 };
+#define WS_NEVER UINT64_MAX
+#define WS_DECLINE UINT32_MAX
+
+typedef enum {
+    WS_WHOLE_NUMBER, // from `least` to `most`
+    WS_SHARE,        // from 0 to 1, written as 0.8 or 80%
+    WS_CHOICE,       // the position of one of `choices`
+    WS_PCS,          // selects the loads that are `marked`; a policy has at most one
+} ws_parameter_type;
+
+typedef struct {
+    const char *name, *initial, *summary;
+    ws_parameter_type type;
+    uint32_t least, most;
+    const char *choices[4];
+} ws_parameter;
+
+typedef struct {
+    const char *name, *summary;
+    ws_parameter parameters[WS_MAX_PARAMETERS]; // up to the first without a name
+} ws_description;
+
+typedef struct {
+    uint32_t sets, ways;
+    uint32_t number;      // of this cache in its level: the SM, or the slice of L2
+    const double *values; // of the parameters, in their order
+} ws_cache;
+
+// One line of a request.
+typedef struct {
+    uint64_t line;     // address / line size
+    uint64_t tick;     // counts this cache's accesses, from 1
+    uint64_t next_use; // the tick of the line's next access, or WS_NEVER; see WS_NEEDS_NEXT_USE
+    uint32_t set;
+    ws_kind kind;
+    bool marked; // its PC is among those that the policy's WS_PCS parameter selects
+    // In L1 only:
+    uint32_t request_lines;
+    uint32_t warp_age; // 0 for the oldest of the SM's `resident_warps`; see WS_NEEDS_WARP_AGE
+    uint32_t resident_warps;
+} ws_access;
+
+typedef struct {
+    uint32_t first, end;
+} ws_ways;
+
+enum {
+    WS_NEEDS_NEXT_USE = 1 << 0, // costs a further pass, and 4 bytes per access
+    WS_NEEDS_WARP_AGE = 1 << 1,
+    WS_NEVER_EVICTS = 1 << 2, // the cache grows instead
+    WS_ALWAYS_HITS = 1 << 3,
+    WS_NEEDS_TWO_WAYS = 1 << 4,
+};
+
+// Each cache has its own `state`: state_bytes + sets * state_bytes_per_set of zeros, made afresh
+// whenever the cache is emptied. Caches run in parallel, so use no other variables.
+// `ranks` are those of the access's set. Any hook may be NULL.
+typedef struct {
+    ws_description description;
+    uint32_t flags;
+    size_t state_bytes, state_bytes_per_set;
+    void (*start)(void *state, const ws_cache *cache);
+    // Whether a load goes past the cache without looking in it.
+    bool (*skips)(void *state, const ws_access *access);
+    // The new rank of a line whose tag was found.
+    uint64_t (*rank_on_hit)(void *state, const ws_access *access, const uint64_t *ranks,
+                            uint32_t way);
+    // The ways in which a missing line may be put: at least one.
+    ws_ways (*allowed_ways)(void *state, const ws_access *access);
+    // When those are all full: the way to evict in place of `lowest`, or WS_DECLINE for none.
+    uint32_t (*victim)(void *state, const ws_access *access, const uint64_t *ranks,
+                       uint32_t lowest);
+    // The rank of a new line. `ranks[way]` is still that of the line it replaces.
+    uint64_t (*rank_on_fill)(void *state, const ws_access *access, const uint64_t *ranks,
+                             uint32_t way);
+} ws_policy;
+
+// A shared object that defines this is a policy: `--policy ./mine.so`.
+WS_API extern const ws_policy warpsight_policy;
 
 #ifdef __cplusplus
 }

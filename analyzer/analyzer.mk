@@ -1,0 +1,28 @@
+LIBRARIES += -linih
+PACKAGES += libinih-dev
+
+# Compiled once more for each instruction set: see base/isa.h.
+ISA_SOURCES = analyzer/coalesce_lanes.c analyzer/sm_run.c analyzer/l2_slice.c
+ISA_FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt
+ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512bw -mavx512vl -mavx512dq -mavx512cd
+
+define isa_rules
+CORE_OBJECTS += $(ISA_SOURCES:%.c=$(BUILD)/%.$(1).o)
+$(BUILD)/%.$(1).o: %.c | $(GENERATED)
+	@mkdir -p $$(@D)
+	$$(COMPILE) $(ISA_FLAGS_$(1)) -DISA_SUFFIX=$(1) -c -o $$@ $$<
+endef
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+$(foreach isa,avx2 avx512,$(eval $(call isa_rules,$(isa))))
+endif
+
+# The presets, as C initialisers of a name and its text.
+PRESETS = $(sort $(wildcard analyzer/presets/*.ini))
+GENERATED += $(BUILD)/presets.inc
+$(BUILD)/presets.inc: $(PRESETS)
+	@mkdir -p $(@D)
+	for preset in $(PRESETS); do \
+		echo "{\"$$(basename $$preset .ini)\","; \
+		sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$preset; \
+		echo '},'; \
+	done > $@

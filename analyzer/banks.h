@@ -1,0 +1,30 @@
+// The passes, or wavefronts, that a shared-memory request takes through the 32 banks.
+#pragma once
+
+#include "analyzer/shape_memo.h"
+
+enum { SMEM_BANKS = 32, BANK_BYTES = 4 };
+
+// For one thread. All zeros is an empty one.
+typedef struct {
+    struct {
+        shape_key key;
+        uint32_t wavefronts;
+    } shapes[MEMO_SHAPES];
+} wavefront_memo;
+
+uint32_t wavefronts_afresh(const record *r, const ws_site *site);
+
+ALWAYS_INLINE uint32_t smem_wavefronts(wavefront_memo *memo, const record *r, const ws_site *site) {
+    if (r->listed)
+        return wavefronts_afresh(r, site);
+    // Moving every lane by whole words only renames the banks.
+    uint64_t variety = site->kind | (site->hints & WS_HINT_MATRIX ? 4 : 0);
+    shape_key key = shape_key_of(r, site->width, variety, r->base % BANK_BYTES);
+    size_t slot = shape_slot(key);
+    if (UNLIKELY(!shape_keys_equal(memo->shapes[slot].key, key))) {
+        memo->shapes[slot].key = key;
+        memo->shapes[slot].wavefronts = wavefronts_afresh(r, site);
+    }
+    return memo->shapes[slot].wavefronts;
+}

@@ -1,0 +1,182 @@
+// A sectored, set-associative tag store, for either level. It finds lines, and carries out its
+// policy's decisions; what a load or a store does to a line's sectors is up to the level.
+//
+// Sets of up to 64 ways are searched through 16-bit prints of their tags, 16 at a time. Wider
+// ones, and caches that never evict, use cache_wide.h.
+#pragma once
+
+#include "analyzer/cache_wide.h"
+#include "analyzer/coalesce.h"
+#include "base/simd.h"
+
+#define NO_SLOT UINT32_MAX
+
+typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
+
+typedef struct {
+    uint32_t sets, ways;
+    set_index index;
+} cache_shape;
+
+typedef struct {
+    uint64_t tag;   // the whole line number
+    uint32_t ready; // when the pending sectors arrive: the low half of a time
+    uint8_t valid;  // sectors that can be read, or that are on their way
+    uint8_t pending;
+    uint8_t dirty; // sectors written, perhaps only in part
+    uint8_t flags; // for the level's own use
+} cache_line;
+
+// Line `slot` is way slot % ways of set slot / ways.
+typedef struct {
+    uint16_t *prints; // 0 in an empty way
+    uint64_t *ranks;
+    cache_line *lines;
+    uint32_t *written; // the granules of a line's dirty sectors
+    uint64_t tick;
+    cache_shape shape;
+    const ws_policy *policy;
+    const double *values;
+    void *state;
+    wide_index *wide;
+    uint32_t number;
+    void *memory;    // of the four arrays; NULL in a cache that grows
+    size_t capacity; // slots
+    bool used;       // since it was last emptied
+} cache;
+
+// An empty cache of no size: cache_reset gives it one. `values` must outlive it.
+cache cache_of(const ws_policy *policy, const double *values, uint32_t number);
+// Empties the cache, and gives it this shape.
+void cache_reset(cache *c, cache_shape shape);
+void cache_free(cache *c);
+// The memory of a cache that never evicts; 0 for any other.
+uint64_t cache_growing_bytes(const cache *c);
+// Whether the `plain` form of the functions below may be used: LRU, in narrow sets.
+bool cache_is_plain(const ws_policy *policy, uint32_t ways);
+
+typedef struct {
+    uint32_t set;
+    uint16_t print;
+} cache_place;
+
+// Multiplying by the golden ratio spreads any run or stride of lines almost evenly, as the hashes
+// of real caches do; a random hash would fill some sets long before the cache was full.
+ALWAYS_INLINE cache_place cache_locate(cache_shape shape, uint64_t line) {
+    uint64_t hash = line * GOLDEN_RATIO;
+    uint64_t set = shape.index == INDEX_HASH ? (hash >> 32) * shape.sets >> 32 : line % shape.sets;
+    return (cache_place){(uint32_t)set, (uint16_t)(hash >> 24 | 1)};
+}
+
+ALWAYS_INLINE void cache_prefetch(const cache *c, uint32_t set) {
+    size_t first = (size_t)set * c->shape.ways;
+    __builtin_prefetch(c->prints + first);
+    __builtin_prefetch(c->ranks + first);
+    __builtin_prefetch(c->ranks + first + 8);
+}
+
+ALWAYS_INLINE uint32_t cache_find(const cache *c, cache_place place, uint64_t line, bool plain) {
+    if (!plain && c->wide)
+        return wide_find(c->wide, line);
+    // This may run on into the next set, where the tag cannot match.
+    uint32_t first = place.set * c->shape.ways, end = first + c->shape.ways;
+    do {
+        FOR_EACH_BIT (way, simd_match(c->prints + first, place.print))
+            if (LIKELY(c->lines[first + way].tag == line))
+                return first + (uint32_t)way;
+    } while (UNLIKELY((first += MATCH_WIDTH) < end));
+    return NO_SLOT;
+}
+
+typedef uint64_t rank_hook(void *state, const ws_access *access, const uint64_t *ranks,
+                           uint32_t way);
+
+ALWAYS_INLINE void cache_rank(cache *c, uint32_t set, uint32_t slot, rank_hook *hook,
+                              const ws_access *access, bool plain) {
+    uint32_t first = set * c->shape.ways;
+    uint64_t rank =
+        !plain && hook ? hook(c->state, access, c->ranks + first, slot - first) : c->tick;
+    c->ranks[slot] = plain ? rank : MAX(rank, 1);
+    if (!plain && c->wide)
+        wide_reorder(c->wide, set, c->ranks + first, slot - first);
+}
+
+// Adds a line to a cache that never evicts.
+uint32_t cache_grow(cache *c, uint64_t line);
+
+// Returns the slot for a missing line, or NO_SLOT if the policy declines.
+ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *access, bool plain) {
+    const ws_policy *policy = c->policy;
+    const uint64_t *ranks = c->ranks + set * c->shape.ways;
+    ws_ways ways = !plain && policy->allowed_ways ? policy->allowed_ways(c->state, access)
+                                                  : (ws_ways){0, c->shape.ways};
+    if (!plain && UNLIKELY(ways.first >= ways.end || ways.end > c->shape.ways))
+        return NO_SLOT;
+    uint32_t way = 0;
+    if (!plain && c->wide)
+        way = wide_lowest(c->wide, set, ranks, ways);
+    else if (LIKELY(ways.end - ways.first == MATCH_WIDTH)) // so that the usual search is unrolled
+        way = ways.first + simd_lowest(ranks + ways.first, MATCH_WIDTH);
+    else
+        way = ways.first + simd_lowest(ranks + ways.first, ways.end - ways.first);
+    if (!plain && policy->victim && ranks[way] &&
+        (way = policy->victim(c->state, access, ranks, way)) >= c->shape.ways)
+        return NO_SLOT;
+    return set * c->shape.ways + way;
+}
+
+// What cache_use did about a line that was missing.
+typedef struct {
+    bool missed, evicted;
+    cache_line victim; // all zeros if nothing was evicted
+    uint32_t victim_written;
+} cache_change;
+
+// Finds the line and tells the policy, or with `may_allocate` makes room for it. Returns its slot,
+// or NO_SLOT. The caller has advanced `c->tick`; `access` is not read if `plain`.
+ALWAYS_INLINE uint32_t cache_use(cache *c, cache_place place, uint64_t line,
+                                 const ws_access *access, bool may_allocate, cache_change *change,
+                                 bool plain) {
+    uint32_t slot = cache_find(c, place, line, plain);
+    bool grows = !plain && c->policy->flags & WS_NEVER_EVICTS;
+    *change = (cache_change){.missed = slot == NO_SLOT};
+    if (slot != NO_SLOT) {
+        if (!grows)
+            cache_rank(c, place.set, slot, plain ? NULL : c->policy->rank_on_hit, access, plain);
+        return slot;
+    }
+    if (!may_allocate)
+        return NO_SLOT;
+    c->used = true;
+    if (grows)
+        return cache_grow(c, line);
+    slot = cache_choose(c, place.set, access, plain);
+    if (!plain && slot == NO_SLOT)
+        return NO_SLOT;
+    if ((change->evicted = c->ranks[slot] != 0)) {
+        change->victim = c->lines[slot];
+        change->victim_written = change->victim.dirty ? c->written[slot] : 0;
+    }
+    if (!plain && c->wide)
+        wide_replace(c->wide, change->evicted ? &change->victim.tag : NULL, line, slot);
+    c->prints[slot] = place.print;
+    c->lines[slot] = (cache_line){.tag = line};
+    cache_rank(c, place.set, slot, plain ? NULL : c->policy->rank_on_fill, access, plain);
+    return slot;
+}
+
+// The sectors that are still on their way at `now`. No fill takes as long as this.
+ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint64_t now) {
+    enum { LONGEST_FILL = 1 << 20 };
+    return line->ready - (uint32_t)now - 1 < LONGEST_FILL ? line->pending : 0;
+}
+
+// Notes the granules that a store wrote. A sector can be read once all of its granules have been.
+ALWAYS_INLINE void cache_write(cache *c, uint32_t slot, line_layout layout, uint32_t sectors,
+                               uint32_t granules) {
+    cache_line *line = &c->lines[slot];
+    c->written[slot] = granules |= line->dirty ? c->written[slot] : 0;
+    line->dirty |= (uint8_t)sectors;
+    line->valid |=
+        (uint8_t)(granules == UINT32_MAX ? line->dirty : whole_sectors(layout, granules));
+}

@@ -1,0 +1,128 @@
+// Deals a launch's blocks out to the SMs, and advances their clocks together.
+//
+// SMs run in parallel until each has room for a block or reaches the end of the window. Those that
+// had room earliest then get blocks, in turn. So the outcome is that of a single global clock.
+#include "analyzer/machine.h"
+#include "policies/schedule.h"
+
+#include <omp.h>
+
+// Below this, waking other threads costs more than they save.
+enum { FEWEST_PARALLEL_RECORDS = 1 << 13 };
+
+typedef struct {
+    machine *machine;
+    const schedule *schedule;
+    schedule_setup setup;
+    void *state;
+    uint64_t dealt, records;
+    uint32_t next_sm;
+    bool parallel;
+} dispatcher;
+
+typedef struct {
+    sm_state *sm;
+    uint32_t room;
+} vacancy;
+
+static void deal(dispatcher *d, uint64_t time) {
+    machine *m = d->machine;
+    uint32_t sms = d->setup.sms, count = 0;
+    vacancy vacancies[MAX_MODEL_SMS];
+    for (uint32_t i = 0; i < sms; i++) {
+        sm_state *sm = &m->sms[(d->next_sm + i) % sms];
+        if (sm->dispatch_at == time)
+            vacancies[count++] = (vacancy){sm, sm_make_room(sm, &m->context, time)};
+    }
+    uint64_t before = d->dealt;
+    while (count && d->dealt < d->setup.blocks) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            vacancy v = vacancies[i];
+            uint64_t ordinals[MAX_SM_WARPS];
+            uint32_t taken = d->schedule->take(d->state, v.sm->number, v.room, ordinals);
+            for (uint32_t k = 0; k < taken; k++)
+                sm_accept_block(v.sm, ordinals[k]);
+            d->dealt += taken;
+            d->next_sm = taken ? v.sm->number + 1 : d->next_sm;
+            if (taken && taken < v.room)
+                vacancies[kept++] = (vacancy){v.sm, v.room - taken};
+        }
+        count = kept;
+    }
+    m->context.all_dealt = d->dealt >= d->setup.blocks;
+    double per_block = (double)d->records / (double)d->setup.blocks;
+    progress_add(&m->bar,
+                 (uint64_t)(per_block * (double)d->dealt) - (uint64_t)(per_block * (double)before));
+}
+
+static void run_sms(dispatcher *d) {
+    machine *m = d->machine;
+    sm_state *runnable[MAX_MODEL_SMS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < d->setup.sms; i++)
+        if (sm_can_run(&m->sms[i], &m->context))
+            runnable[count++] = &m->sms[i];
+    sm_runner *run = ISA_BEST(sm_run);
+    if (!d->parallel || count < 2) {
+        for (uint32_t i = 0; i < count; i++)
+            run(runnable[i], &m->context, &m->workers[0]);
+        return;
+    }
+#pragma omp parallel
+    {
+        launch_reader_read_ahead(m->context.reader);
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t i = 0; i < count; i++)
+            run(runnable[i], &m->context, &m->workers[omp_get_thread_num()]);
+    }
+}
+
+// Returns the time of the next thing to happen after the window, or NEVER.
+static uint64_t run_window(dispatcher *d) {
+    machine *m = d->machine;
+    for (;;) {
+        run_sms(d);
+        uint64_t dispatch_at = NEVER, clock = NEVER;
+        for (uint32_t i = 0; i < d->setup.sms; i++) {
+            dispatch_at = MIN(dispatch_at, m->sms[i].dispatch_at);
+            clock = MIN(clock, m->sms[i].clock);
+        }
+        if (m->context.failure.happened)
+            return NEVER;
+        if (dispatch_at >= m->context.window_start + WINDOW_CYCLES)
+            return MIN(clock, dispatch_at);
+        deal(d, dispatch_at);
+    }
+}
+
+bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
+    const replay_setup *setup = m->setup;
+    sm_context *context = &m->context;
+    dispatcher d = {
+        .machine = m,
+        .schedule = setup->schedule->module,
+        .setup = {setup->trace, launch, context->reader, launch_reader_block_count(context->reader),
+                  (uint32_t)setup->gpu->sms, context->resident_blocks,
+                  .values = setup->schedule->values},
+        .records = setup->trace->launches.items[launch].records,
+    };
+    if (!d.setup.blocks)
+        return true;
+    if (!(d.state = d.schedule->begin(&d.setup, error)))
+        return false;
+    d.parallel = m->threads > 1 && d.records >= FEWEST_PARALLEL_RECORDS;
+    context->follows_times = d.setup.follows_times;
+    context->first_time = d.setup.first_time;
+    context->all_dealt = false;
+    bool ok = true;
+    for (uint64_t next = context->start_time; ok && next != NEVER;) {
+        context->window_start = next - next % WINDOW_CYCLES;
+        next = run_window(&d);
+        ok = failure_report(&context->failure, error) && machine_end_window(m, d.parallel, error);
+    }
+    d.schedule->end(d.state);
+    return ok &&
+           (context->all_dealt || FAIL(error, "the %s schedule left blocks of launch %zu undealt",
+                                       setup->schedule->text, launch + 1));
+}

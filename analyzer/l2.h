@@ -1,0 +1,63 @@
+// L2, and the DRAM behind it. It hears from the SMs through a merge queue, and nothing goes back:
+// that is what lets SMs replay in parallel. A line can only be in one slice, so slices do too.
+#pragma once
+
+#include "analyzer/counters.h"
+#include "analyzer/future.h"
+#include "analyzer/gpu.h"
+#include "analyzer/merge_queue.h"
+#include "policies/choice.h"
+
+typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
+
+typedef struct {
+    cache partitions[MAX_PARTITIONS];
+    uint64_t tick;
+    future *future; // NULL unless the policy needs next uses
+} l2_slice;
+
+// What became of a message in the first partition that it reached, for an observer.
+typedef struct {
+    const message *message;
+    uint32_t hits; // sectors
+    cache_change change;
+} l2_outcome;
+typedef void l2_watcher(void *context, uint32_t slice, const l2_outcome *outcome);
+
+typedef struct {
+    const gpu *gpu;
+    line_layout layout;
+    cache_shape shape; // of a whole partition
+    uint32_t slice_sets, slice_count;
+    uint64_t slice_sets_reciprocal;
+    uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
+    bool plain, records_future;
+    l2_slice *slices;
+    merge_queue queue;
+    l2_watcher *watch;
+    void *watch_context;
+} l2_cache;
+
+// NULL if the GPU has no L2. `futures` is NULL, or has one for each of MAX_SHARDS slices.
+l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool records_future);
+void l2_free(l2_cache *l2);
+void l2_empty(l2_cache *l2);
+uint64_t l2_growing_bytes(const l2_cache *l2);
+
+ALWAYS_INLINE uint8_t l2_slice_of(const l2_cache *l2, uint64_t line) {
+    uint64_t set = cache_locate(l2->shape, line).set;
+    return (uint8_t)((__uint128_t)(2 * set) * l2->slice_sets_reciprocal >> 64);
+}
+
+// Posts a message about an L1 line that is not laid out as L2's lines are.
+void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, message m);
+
+// Serves a slice's messages of the window that began at `window_start`.
+typedef void l2_server(l2_cache *l2, uint32_t slice, const message_list *messages,
+                       uint64_t window_start, counters *rows);
+ISA_DECLARE(l2_server, l2_serve);
+
+// Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
+void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel);
+// Leaves in L2 what these events wrote to memory.
+void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count);

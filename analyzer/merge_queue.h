@@ -1,0 +1,42 @@
+// Carries messages from SMs, which replay in parallel, to consumers that need them in the order of
+// the clock. The replay advances a window of cycles at a time. In it each SM posts to a log of its
+// own; then each shard's consumer, on any thread, collects its messages ordered by time step, SM
+// and posting. Nothing in that order depends on the threads.
+#pragma once
+
+#include "base/memory.h"
+
+enum { WINDOW_CYCLES = 8192, STEP_CYCLES = 32, MAX_SHARDS = 256 };
+
+// The queue reads only `cycle` and `shard`.
+typedef struct {
+    uint64_t line;
+    uint32_t row;   // of the counters that it counts towards
+    uint32_t word;  // for L2, the granules that a store wrote
+    uint16_t cycle; // within the window
+    uint16_t sm;
+    uint8_t shard, sectors, kind;
+    bool marked;
+} message;
+
+typedef VECTOR(message) message_list;
+
+typedef struct {
+    message_list log;
+    uint32_t *shard_ends; // once sealed
+    char apart[96];       // neighbours belong to other threads
+} sm_messages;
+
+typedef struct {
+    uint32_t sm_count, shards;
+    sm_messages *sms;
+} merge_queue;
+
+merge_queue merge_queue_new(uint32_t sms, uint32_t shards);
+void merge_queue_free(merge_queue *q);
+
+// Posting is VECTOR_PUSH to `q->sms[sm].log`. A window then ends with these three steps; the first
+// two may each run in parallel. A collected list is valid until its thread collects another.
+void merge_queue_seal(merge_queue *q, uint32_t sm);
+const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard);
+void merge_queue_clear(merge_queue *q);

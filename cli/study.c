@@ -1,0 +1,53 @@
+#include "cli/study.h"
+
+#include "base/output_file.h"
+#include "cli/command.h"
+
+static const struct argp_child children[] = {
+    {&input_argp, 0, "Input:", 10},
+    {&selection_argp, 0, NULL, 10},
+    {&model_argp, 0, "Model:", 11},
+    {&output_argp, 0, "Output:", 12},
+    {0},
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    (void)argument;
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    study *s = state->input;
+    void *inputs[] = {&s->input, &s->selection, &s->model, &s->output};
+    memcpy(state->child_inputs, inputs, sizeof inputs);
+    return 0;
+}
+
+const struct argp study_argp = {.parser = parse_option, .children = children};
+
+bool study_open(study *s, const char *command_name, ws_error *error) {
+    s->results = results_new(command_name);
+    const char *save_path = s->output.save_path;
+    if ((save_path && !output_file_check(save_path, s->input.path, error)) ||
+        !(s->trace = input_open(s->input.path, &s->input.settings, error)) ||
+        !(s->selected = selection_resolve(&s->selection, s->trace, error)) ||
+        !model_gpu(&s->model, s->trace, &s->gpu, s->results, error))
+        return false;
+    s->setup =
+        (replay_setup){s->trace,      &s->gpu,          s->model.schedules.items, s->selected,
+                       s->model.cold, s->model.keep_l1, s->model.max_memory};
+    replay_describe(&s->setup, s->results);
+    if (s->selection.kernel)
+        results_set(s->results, "kernel", "%s", s->selection.kernel);
+    if (s->selection.launches)
+        results_set(s->results, "launch", "%s", s->selection.launches);
+    return true;
+}
+
+int study_finish(study *s, bool ok, ws_error *error) {
+    ok = ok && output_emit(&s->output, s->results, error);
+    results_free(s->results);
+    free(s->selected);
+    trace_close(s->trace);
+    model_options_free(&s->model);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}

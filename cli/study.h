@@ -1,0 +1,30 @@
+// What every command that replays a trace has in common: its options, and what they open.
+//
+//     study s = {0};
+//     argp_parse(...);  // with study_argp as a child, and &s as that child's input
+//     bool ok = study_open(&s, "name", error) && its_analysis(&s.setup, s.results, error);
+//     return study_finish(&s, ok, error);
+#pragma once
+
+#include "cli/input.h"
+#include "cli/model.h"
+#include "cli/output.h"
+
+typedef struct {
+    input_options input;
+    selection selection;
+    model_options model;
+    output_options output;
+
+    trace *trace;
+    bool *selected;
+    gpu gpu;
+    replay_setup setup; // with the first schedule
+    results *results;   // with the setup described
+} study;
+
+extern const struct argp study_argp;
+
+bool study_open(study *s, const char *command_name, ws_error *error);
+// Emits the results if `ok`, frees everything, and returns the exit status.
+int study_finish(study *s, bool ok, ws_error *error);

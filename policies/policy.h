@@ -1,0 +1,10 @@
+// A cache policy is one file in policies/caches/ that ends with REGISTER(policies, its_ws_policy).
+// warpsight.h describes the hooks.
+#pragma once
+
+#include "policies/choice.h"
+
+module_list policy_list(void);
+
+// A built-in policy, or the path of a shared object, with its parameters.
+bool policy_parse(const char *text, choice *c, ws_error *error);
