@@ -1,8 +1,7 @@
 #include "analyzer/arrays.h"
 
 #include "analyzer/regions.h"
-
-#include <htslib/khash.h>
+#include "traces/import/hash_map.h"
 
 typedef struct {
     region place;
@@ -14,16 +13,10 @@ typedef struct {
     uint64_t allocation, address;
 } origin;
 
-#define origin_hash(o) kh_int64_hash_func((o).address / 16 + ((o).allocation << 40))
+#define origin_hash(o) hash_number((o).address + ((o).allocation << 48))
 #define origin_equal(a, b) ((a).allocation == (b).allocation && (a).address == (b).address)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-// NOLINTBEGIN
-KHASH_INIT(origins, origin, uint32_t, 1, origin_hash, origin_equal)
-KHASH_MAP_INIT_STR(name_uses, uint32_t)
-// NOLINTEND
-#pragma GCC diagnostic pop
+HASH_MAP(origins, origin, uint32_t, origin_hash, origin_equal)                   // NOLINT
+HASH_MAP(name_uses, const char *, uint32_t, kh_str_hash_func, kh_str_hash_equal) // NOLINT
 
 // From the least telling to the most.
 typedef enum { BY_ALLOCATION, BY_POSITION, BY_NAME } naming;
