@@ -2,6 +2,7 @@
 #include "base/output_file.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/trace_summary.h"
 
 enum { OPTION_LEVEL = 0x100, MAX_LEVEL = 19 };
 
@@ -47,20 +48,11 @@ static bool import(const import_options *options, ws_error *error) {
         return false;
     trace *t = input_import(options->input.path, &options->input.settings, output_file_path(file),
                             (int)options->level, error);
-    if (!output_file_finish(file, t, error)) {
-        trace_close(t);
-        return false;
-    }
-    uint64_t records = 0;
-    for (size_t i = 0; i < t->launches.count; i++)
-        records += t->launches.items[i].records;
-    fprintf(stderr, "Wrote %s: %s launch%s, %s records, %s\n", options->output,
-            number_grouped(t->launches.count).text, t->launches.count == 1 ? "" : "es",
-            number_grouped(records).text, number_bytes(t->file_bytes).text);
-    for (size_t i = 0; i < t->notes.count; i++)
-        fprintf(stderr, "Note: %s\n", t->notes.items[i]);
+    bool ok = output_file_finish(file, t, error);
+    if (ok)
+        print_trace_size(stderr, "Wrote", options->output, t);
     trace_close(t);
-    return true;
+    return ok;
 }
 
 static int run(int argc, char **argv, ws_error *error) {

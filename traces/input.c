@@ -2,7 +2,6 @@
 
 #include "base/suggest.h"
 #include "traces/import/reader.h"
-#include "traces/import/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,8 +117,12 @@ static bool convert_tar(conversion *c, source *in) {
 static bool convert_file(conversion *c, source *in) {
     if (in->next == in->end)
         return SOURCE_FAIL(in, "is empty");
+    if (starts_with(in->next, "PK\3\4") || starts_with(in->next, "BZh91AY"))
+        return SOURCE_FAIL(in, "is a zip, spreadsheet or bzip2 file: unpack it, or save it as CSV");
     if (trace_has_signature(in->next, (size_t)(in->end - in->next)))
         return copy_wst(c, in);
+    if (starts_with(in->next, "\211HDF"))
+        return SOURCE_FAIL(in, "is an HDF5 file, such as saved results, and not a trace");
     if (volume_recognises_tar(in))
         return convert_tar(c, in);
     const reader *format = c->chosen ? c->chosen : recognise(in);

@@ -18,5 +18,18 @@ opcode_class opcode_describe(const char *opcode, ws_site *site);
 // The lanes whose addresses count: all, except for ldmatrix and stmatrix of one or two matrices.
 uint32_t opcode_lanes(const char *opcode);
 
+// Whether an address of LDGSTS is its shared destination and not its global source. That is an
+// offset below 256 KiB, with the rank of a block in its cluster above it.
+static inline bool is_smem_offset(uint64_t address) {
+    return !(address & ~UINT64_C(0x0f03ffff));
+}
+
+// Turns the description of LDGSTS into that of its shared half.
+static inline void describe_smem_half(ws_site *site) {
+    site->kind = WS_STORE;
+    site->space = WS_SMEM;
+    site->hints = WS_HINT_ASYNC | WS_HINT_NO_WAIT;
+}
+
 // Whether the part before the first dot is `mnemonic`.
 bool opcode_is(const char *opcode, const char *mnemonic);

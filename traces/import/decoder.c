@@ -1,137 +1,172 @@
-// libarchive undoes xz and zstd. It ignores gzip's checksum, so zlib stands before it.
+// The three libraries are called directly. libarchive ignores gzip's checksum, and goes on
+// unpacking while the data looks compressed, which a .wst file does.
 #include "traces/import/decoder.h"
 
 #include "base/memory.h"
 
-#include <archive.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <lzma.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
-enum { BLOCK_BYTES = 64 << 10, GZIP_ONLY = 16 + MAX_WBITS };
+enum { BLOCK_BYTES = 64 << 10, GZIP_ONLY = 16 + MAX_WBITS, MAX_WINDOW_BITS = 29 };
+
+// Moves bytes from the decoder's `in` to its `out`. Returns NULL, or what is wrong with them.
+typedef const char *decoder_step(decoder *d);
 
 struct decoder {
     file_span span;
     uint64_t consumed;
-    struct archive *archive;
-    bool empty, gzip, inside_gzip_member;
-    z_stream zlib;
-    ws_error failure; // of a callback, since libarchive replaces their messages with its own
-    unsigned char stored[BLOCK_BYTES], inflated[BLOCK_BYTES];
+    decoder_step *step;
+    bool at_end; // of the file
+    bool whole;  // the data may end here
+    uint8_t *in, *out;
+    size_t in_bytes, out_bytes;
+    z_stream gzip;
+    lzma_stream xz;
+    ZSTD_DCtx *zstd;
+    uint8_t block[BLOCK_BYTES];
 };
 
-// Reads the file's next block into zlib's input, which is left empty at the end of the file.
-static bool read_stored(decoder *d) {
-    size_t wanted = BLOCK_BYTES, filled = 0;
-    if (d->span.seekable)
-        wanted = MIN(wanted, d->span.bytes - d->consumed);
-    while (filled < wanted) {
-        ssize_t got = d->span.seekable
-                          ? pread(d->span.descriptor, d->stored + filled, wanted - filled,
-                                  (off_t)(d->span.offset + d->consumed))
-                          : read(d->span.descriptor, d->stored + filled, wanted - filled);
+static void advance(decoder *d, size_t taken, size_t made) {
+    d->in += taken;
+    d->in_bytes -= taken;
+    d->out += made;
+    d->out_bytes -= made;
+}
+
+static const char *step_plain(decoder *d) {
+    size_t bytes = MIN(d->in_bytes, d->out_bytes);
+    memcpy(d->out, d->in, bytes);
+    advance(d, bytes, bytes);
+    return NULL;
+}
+
+static const char *step_gzip(decoder *d) {
+    z_stream *z = &d->gzip;
+    z->next_in = d->in;
+    z->avail_in = (uInt)d->in_bytes;
+    z->next_out = d->out;
+    z->avail_out = (uInt)d->out_bytes;
+    int status = inflate(z, Z_NO_FLUSH);
+    advance(d, d->in_bytes - z->avail_in, d->out_bytes - z->avail_out);
+    d->whole = status == Z_STREAM_END;
+    if (d->whole)
+        status = inflateReset(z);
+    return status == Z_OK || status == Z_BUF_ERROR ? NULL : z->msg ? z->msg : zError(status);
+}
+
+static const char *step_xz(decoder *d) {
+    lzma_stream *x = &d->xz;
+    x->next_in = d->in;
+    x->avail_in = d->in_bytes;
+    x->next_out = d->out;
+    x->avail_out = d->out_bytes;
+    lzma_ret status = lzma_code(x, d->at_end ? LZMA_FINISH : LZMA_RUN);
+    advance(d, d->in_bytes - x->avail_in, d->out_bytes - x->avail_out);
+    d->whole = status == LZMA_STREAM_END;
+    if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
+        return "its dictionary is larger than the memory, or than the limit of 512 MiB";
+    return d->whole || status == LZMA_OK || status == LZMA_BUF_ERROR ? NULL : "corrupt xz data";
+}
+
+static const char *step_zstd(decoder *d) {
+    ZSTD_inBuffer in = {d->in, d->in_bytes, 0};
+    ZSTD_outBuffer out = {d->out, d->out_bytes, 0};
+    size_t wanted = ZSTD_decompressStream(d->zstd, &out, &in);
+    advance(d, in.pos, out.pos);
+    d->whole = wanted == 0;
+    return ZSTD_isError(wanted) ? ZSTD_getErrorName(wanted) : NULL;
+}
+
+static bool read_block(decoder *d, ws_error *error) {
+    size_t wanted = d->span.seekable ? MIN(BLOCK_BYTES, d->span.bytes - d->consumed) : BLOCK_BYTES;
+    d->in = d->block;
+    while (d->in_bytes < wanted) {
+        uint8_t *to = d->block + d->in_bytes;
+        ssize_t got = d->span.seekable ? pread(d->span.descriptor, to, wanted - d->in_bytes,
+                                               (off_t)(d->span.offset + d->consumed))
+                                       : read(d->span.descriptor, to, wanted - d->in_bytes);
         if (got < 0)
-            return FAIL(&d->failure, "cannot read: %s", strerror(errno));
+            return FAIL(error, "cannot read: %s", strerror(errno));
         if (got == 0)
             break;
-        filled += (size_t)got;
+        d->in_bytes += (size_t)got;
         d->consumed += (size_t)got;
     }
-    d->zlib.next_in = d->stored;
-    d->zlib.avail_in = (uInt)filled;
+    d->at_end = d->in_bytes < BLOCK_BYTES;
     return true;
 }
 
-static bool damaged(const decoder *d, const char *reason, ws_error *error) {
-    return FAIL(error, "the compressed data is cut or damaged, at or before byte %" PRIu64 " (%s)",
-                d->consumed, reason ? reason : "no reason given");
+static bool has_magic(const decoder *d, const char *magic) {
+    return d->in_bytes >= strlen(magic) && memcmp(d->in, magic, strlen(magic)) == 0;
 }
 
-static bool inflate_some(decoder *d) {
-    d->zlib.next_out = d->inflated;
-    d->zlib.avail_out = BLOCK_BYTES;
-    while (d->zlib.avail_out == BLOCK_BYTES) {
-        if (!d->zlib.avail_in && !read_stored(d))
-            return false;
-        if (!d->zlib.avail_in)
-            return !d->inside_gzip_member || damaged(d, "gzip data ends early", &d->failure);
-        int status = inflate(&d->zlib, Z_NO_FLUSH);
-        d->inside_gzip_member = status == Z_OK;
-        if (status != Z_OK && (status != Z_STREAM_END || inflateReset(&d->zlib) != Z_OK))
-            return damaged(d, d->zlib.msg, &d->failure);
+static bool choose_step(decoder *d) {
+    if (has_magic(d, "\x1f\x8b\x08")) {
+        d->step = step_gzip;
+        return inflateInit2(&d->gzip, GZIP_ONLY) == Z_OK;
     }
-    return true;
-}
-
-static la_ssize_t supply_block(struct archive *archive, void *context, const void **block) {
-    (void)archive;
-    decoder *d = context;
-    if (d->gzip) {
-        *block = d->inflated;
-        return inflate_some(d) ? BLOCK_BYTES - (la_ssize_t)d->zlib.avail_out : -1;
+    if (has_magic(d, "\3757zXZ")) {
+        d->step = step_xz;
+        uint64_t limit = (UINT64_C(1) << MAX_WINDOW_BITS) + (1 << 20);
+        return lzma_stream_decoder(&d->xz, limit, LZMA_CONCATENATED) == LZMA_OK;
     }
-    if (!d->zlib.avail_in && !read_stored(d))
-        return -1;
-    *block = d->stored;
-    la_ssize_t bytes = d->zlib.avail_in;
-    d->zlib.avail_in = 0;
-    return bytes;
-}
-
-static bool report(const decoder *d, ws_error *error) {
-    if (d->failure.message[0])
-        return FAIL(error, "%s", d->failure.message);
-    return damaged(d, archive_error_string(d->archive), error);
-}
-
-static bool start(decoder *d) {
-    d->archive = archive_read_new();
-    if (!d->archive || inflateInit2(&d->zlib, GZIP_ONLY) != Z_OK)
-        return FAIL(&d->failure, "out of memory");
-    if (!read_stored(d))
-        return false;
-    d->gzip = d->zlib.avail_in >= 3 && memcmp(d->stored, "\x1f\x8b\x08", 3) == 0;
-    archive_read_support_filter_xz(d->archive);
-    archive_read_support_filter_zstd(d->archive);
-    archive_read_support_format_empty(d->archive);
-    archive_read_support_format_raw(d->archive);
-    if (archive_read_open(d->archive, d, NULL, supply_block, NULL) != ARCHIVE_OK)
-        return false;
-    struct archive_entry *entry;
-    int status = archive_read_next_header(d->archive, &entry);
-    d->empty = status == ARCHIVE_EOF;
-    // A failure before the first byte can pass for an empty file.
-    return status == ARCHIVE_OK ||
-           (d->empty && !d->failure.message[0] && !archive_error_string(d->archive));
+    // The second is the skippable frame with which pzstd starts.
+    if (has_magic(d, "\x28\xb5\x2f\xfd") || has_magic(d, "\x50\x2a\x4d\x18")) {
+        d->step = step_zstd;
+        d->zstd = ZSTD_createDCtx();
+        return d->zstd &&
+               !ZSTD_isError(ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_BITS));
+    }
+    d->step = step_plain;
+    return d->whole = true;
 }
 
 decoder *decoder_open(file_span span, ws_error *error) {
     decoder *d = NEW(decoder, 1);
     d->span = span;
-    if (start(d))
+    if (read_block(d, error) && (choose_step(d) || FAIL(error, "out of memory")))
         return d;
-    report(d, error);
     decoder_close(d);
     return NULL;
 }
 
 void decoder_close(decoder *d) {
-    archive_read_free(d->archive);
-    inflateEnd(&d->zlib);
+    inflateEnd(&d->gzip);
+    lzma_end(&d->xz);
+    ZSTD_freeDCtx(d->zstd);
     free(d);
 }
 
+static bool fill(decoder *d, ws_error *error) {
+    while (d->out_bytes) {
+        if (!d->in_bytes && !d->at_end && !read_block(d, error))
+            return false;
+        if (!d->in_bytes && d->whole)
+            break;
+        size_t before = d->in_bytes + d->out_bytes;
+        const char *fault = d->step(d);
+        if (fault)
+            return FAIL(error, "the compressed data is damaged at or before byte %" PRIu64 ": %s",
+                        d->consumed - d->in_bytes, fault);
+        if (d->in_bytes + d->out_bytes == before && !d->whole)
+            return FAIL(error, "the compressed data is cut: it ends early, at byte %" PRIu64,
+                        d->consumed);
+    }
+    return true;
+}
+
 ssize_t decoder_read(decoder *d, char *buffer, size_t bytes, ws_error *error) {
-    ssize_t got = d->empty ? 0 : archive_read_data(d->archive, buffer, bytes);
-    if (got >= 0)
-        return got;
-    report(d, error);
-    return -1;
+    d->out = (uint8_t *)buffer;
+    d->out_bytes = bytes;
+    return fill(d, error) ? (ssize_t)(bytes - d->out_bytes) : -1;
 }
 
 bool decoder_is_compressed(const decoder *d) {
-    return d->gzip || archive_filter_code(d->archive, 0) != ARCHIVE_FILTER_NONE;
+    return d->step != step_plain;
 }
 
 uint64_t decoder_consumed(const decoder *d) {

@@ -7,11 +7,6 @@
 
 enum { MAX_TALLIES = 64 };
 
-typedef struct {
-    uint32_t kernel;
-    ws_site site;
-} site_key;
-
 static khint_t hash_text(const char *text) {
     return text ? kh_str_hash_func(text) : 0;
 }
@@ -20,22 +15,21 @@ static bool same_text(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static khint_t hash_site(site_key key) {
-    uint64_t shape = key.site.width * 16 + key.site.kind * 4 + key.site.space;
-    uint64_t mixed =
-        (key.site.pc ^ shape << 24 ^ (uint64_t)key.site.line << 36) + ((uint64_t)key.kernel << 44);
-    return hash_number(mixed) + hash_text(key.site.opcode) + hash_text(key.site.file);
+static khint_t hash_shape(const ws_site *site) {
+    uint64_t form = site->hints << 16 | site->width << 4 | site->kind << 2 | site->space;
+    return hash_number(site->pc + (form << 24) + ((uint64_t)site->line << 40)) +
+           hash_text(site->opcode) + hash_text(site->file);
 }
 
-static bool same_site(site_key a, site_key b) {
-    return a.kernel == b.kernel && a.site.pc == b.site.pc && a.site.kind == b.site.kind &&
-           a.site.space == b.site.space && a.site.width == b.site.width &&
-           a.site.hints == b.site.hints && a.site.line == b.site.line &&
-           same_text(a.site.opcode, b.site.opcode) && same_text(a.site.file, b.site.file);
+static bool same_shape(const ws_site *a, const ws_site *b) {
+    return a->pc == b->pc && a->kind == b->kind && a->space == b->space && a->width == b->width &&
+           a->hints == b->hints && a->line == b->line && same_text(a->opcode, b->opcode) &&
+           same_text(a->file, b->file);
 }
 
-HASH_MAP(sites, site_key, uint32_t, hash_site, same_site)     // NOLINT
-HASH_MAP(texts, const char *, uint32_t, hash_text, same_text) // NOLINT
+HASH_MAP(shapes, const ws_site *, uint32_t, hash_shape, same_shape)   // NOLINT
+HASH_MAP(sites, uint64_t, uint32_t, hash_number, kh_int64_hash_equal) // NOLINT
+HASH_MAP(texts, const char *, uint32_t, hash_text, same_text)         // NOLINT
 
 typedef struct {
     char *what;
@@ -44,23 +38,20 @@ typedef struct {
 
 struct importer_tables {
     khash_t(sites) * sites;
-    khash_t(texts) * kernels, *notes;
+    khash_t(texts) * kernels, *notes, *texts;
+    khash_t(shapes) * shape_numbers;
+    VECTOR(ws_site *) shapes;
     VECTOR(tally) tallies;
     text_list owned; // the keys' texts
 };
-
-static const char *own(importer *im, const char *text) {
-    if (!text)
-        return NULL;
-    VECTOR_PUSH(im->tables->owned, text_copy(text));
-    return im->tables->owned.items[im->tables->owned.count - 1];
-}
 
 void importer_start(importer *im) {
     im->tables = NEW(struct importer_tables, 1);
     im->tables->sites = kh_init(sites);
     im->tables->kernels = kh_init(texts);
     im->tables->notes = kh_init(texts);
+    im->tables->texts = kh_init(texts);
+    im->tables->shape_numbers = kh_init(shapes);
 }
 
 void importer_finish(importer *im) {
@@ -76,6 +67,11 @@ void importer_finish(importer *im) {
     kh_destroy(sites, t->sites);
     kh_destroy(texts, t->kernels);
     kh_destroy(texts, t->notes);
+    kh_destroy(texts, t->texts);
+    kh_destroy(shapes, t->shape_numbers);
+    for (size_t i = 0; i < t->shapes.count; i++)
+        free(t->shapes.items[i]);
+    free(t->shapes.items);
     names_free(&t->owned);
     free(t);
 }
@@ -83,8 +79,11 @@ void importer_finish(importer *im) {
 // The place of `text` in a map, where it is put if it is new.
 static khint_t place_of(importer *im, khash_t(texts) * map, const char *text, int *is_new) {
     khint_t place = kh_put(texts, map, text, is_new);
-    if (*is_new)
-        kh_key(map, place) = own(im, text);
+    if (*is_new) {
+        char *copy = text_copy(text);
+        VECTOR_PUSH(im->tables->owned, copy);
+        kh_key(map, place) = copy;
+    }
     return place;
 }
 
@@ -96,18 +95,47 @@ uint32_t importer_kernel(importer *im, const char *name) {
     return kh_value(im->tables->kernels, place);
 }
 
-uint32_t importer_site(importer *im, uint32_t kernel, const ws_site *site) {
-    khash_t(sites) *sites = im->tables->sites;
-    site_key key = {kernel, *site};
-    khint_t place = kh_get(sites, sites, key);
-    if (place != kh_end(sites))
-        return kh_value(sites, place);
-    uint32_t number = ws_write_site(im->writer, kernel, site);
-    key.site.opcode = own(im, site->opcode);
-    key.site.file = own(im, site->file);
+static const char *intern(importer *im, const char *text) {
+    if (!text)
+        return NULL;
     int is_new;
-    place = kh_put(sites, sites, key, &is_new);
-    return kh_value(sites, place) = number;
+    khint_t place = place_of(im, im->tables->texts, text, &is_new);
+    return kh_key(im->tables->texts, place);
+}
+
+uint32_t importer_shape(importer *im, const ws_site *site) {
+    struct importer_tables *t = im->tables;
+    int is_new;
+    khint_t place = kh_put(shapes, t->shape_numbers, site, &is_new);
+    if (is_new) {
+        ws_site *copy = NEW(ws_site, 1);
+        *copy = *site;
+        copy->opcode = intern(im, site->opcode);
+        copy->file = intern(im, site->file);
+        kh_key(t->shape_numbers, place) = copy;
+        kh_value(t->shape_numbers, place) = (uint32_t)t->shapes.count;
+        VECTOR_PUSH(t->shapes, copy);
+    }
+    return kh_value(t->shape_numbers, place);
+}
+
+uint32_t importer_site_of_shape(importer *im, uint32_t kernel, uint32_t shape) {
+    struct importer_tables *t = im->tables;
+    int is_new;
+    khint_t place = kh_put(sites, t->sites, (uint64_t)kernel << 32 | shape, &is_new);
+    if (is_new)
+        kh_value(t->sites, place) = ws_write_site(im->writer, kernel, t->shapes.items[shape]);
+    return kh_value(t->sites, place);
+}
+
+uint32_t importer_site(importer *im, uint32_t kernel, const ws_site *site) {
+    return importer_site_of_shape(im, kernel, importer_shape(im, site));
+}
+
+bool importer_check_sites(const importer *im, source *in) {
+    return im->tables->shapes.count <= WS_MAX_SITES ||
+           SOURCE_FAIL(in, "the trace has more than the limit of %d different memory instructions",
+                       WS_MAX_SITES);
 }
 
 void importer_note(importer *im, uint32_t kernel, const char *format, ...) {

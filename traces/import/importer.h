@@ -5,6 +5,9 @@
 #include "traces/import/volume.h"
 #include "traces/input.h"
 
+// Larger values in a header are garbage, which some tracers write.
+enum { MAX_REGISTERS = 255, MAX_SMEM_BYTES = 1 << 20 };
+
 typedef struct {
     ws_writer *writer;
     const input_settings *settings;
@@ -21,6 +24,11 @@ void importer_finish(importer *im);
 // Kernels of one name, and sites that are alike in every way, get the same number.
 uint32_t importer_kernel(importer *im, const char *name);
 uint32_t importer_site(importer *im, uint32_t kernel, const ws_site *site);
+// The same in two steps, for a reader that learns the kernel late. A shape is a site of no kernel.
+uint32_t importer_shape(importer *im, const ws_site *site);
+uint32_t importer_site_of_shape(importer *im, uint32_t kernel, uint32_t shape);
+// Fails once there are too many shapes, and so bounds the memory that they take.
+bool importer_check_sites(const importer *im, source *in);
 
 // `kernel` may be WS_WHOLE_TRACE.
 void importer_note(importer *im, uint32_t kernel, const char *format, ...) PRINTF_LIKE(3);

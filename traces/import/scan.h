@@ -22,6 +22,11 @@ static inline const char *skip_blanks(const char *text) {
     return text;
 }
 
+// The first character that is neither a blank nor a line end.
+static inline const char *skip_space(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
 static inline bool ends_field(const char *text) {
     return is_blank(*text) || !*text;
 }
@@ -45,6 +50,18 @@ static inline const char *scan_field(const char **at) {
         end++;
     *at = end;
     return start;
+}
+
+enum { WORD_BYTES = 128 };
+
+// Copies a field that starts with a letter, such as an opcode.
+static inline bool scan_word(const char **at, char word[WORD_BYTES]) {
+    const char *end = *at, *start = scan_field(&end);
+    if (!is_letter(*start) || end - start >= WORD_BYTES)
+        return false;
+    *(char *)mempcpy(word, start, (size_t)(end - start)) = '\0';
+    *at = end;
+    return true;
 }
 
 ALWAYS_INLINE bool scan_decimal(const char **at, uint64_t *value) {

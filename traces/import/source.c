@@ -181,6 +181,21 @@ char *source_complete_line(source *in) {
     return in->end;
 }
 
+bool source_starts_with_lines(const source *in, bool (*is_valid)(const char *line)) {
+    enum { LINES = 2 };
+    size_t tested = 0;
+    for (const char *at = in->next; tested < LINES && *(at = skip_space(at));) {
+        char line[WORD_BYTES];
+        int bytes = (int)strcspn(at, "\r\n");
+        snprintf(line, sizeof line, "%.*s", bytes, at);
+        if (*line != '#' && !is_valid(line))
+            return false;
+        tested += *line != '#';
+        at += bytes;
+    }
+    return tested && strlen(in->next) == (size_t)(in->end - in->next);
+}
+
 FILE *spool_create(ws_error *error) {
     char *path = scratch_file_create(error);
     FILE *spool = path ? fopen(path, "r+e") : NULL;

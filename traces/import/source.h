@@ -1,9 +1,9 @@
 // One input file as lines or as bytes. A large compressed file is decompressed on a second thread.
 #pragma once
 
-#include "base/memory.h"
 #include "base/progress.h"
 #include "traces/import/decoder.h"
+#include "traces/import/scan.h"
 
 #include <stdio.h>
 
@@ -56,6 +56,18 @@ static inline char *source_line(source *in) {
     in->line_end = end;
     return line;
 }
+
+// The next line that is not blank, from its first field on.
+static inline const char *source_filled_line(source *in) {
+    const char *line;
+    while ((line = source_line(in)) && !*(line = skip_blanks(line)))
+        continue;
+    return line;
+}
+
+// For recognising a format: whether the first lines of a new source all pass a test. Those that
+// are blank or start with # are left out.
+bool source_starts_with_lines(const source *in, bool (*is_valid)(const char *line));
 
 // A temporary file with no name, so that nothing is left behind however the process ends.
 FILE *spool_create(ws_error *error);

@@ -2,7 +2,6 @@
 #include "traces/readers/accelsim.h"
 
 #include "traces/import/reader.h"
-#include "traces/import/scan.h"
 
 #include <inttypes.h>
 
@@ -158,7 +157,7 @@ static bool follow_lists(importer *im, const char *name, const kernel_list *list
 }
 
 static bool recognises(const source *in) {
-    const char *at = in->next + strspn(in->next, " \t\r\n");
+    const char *at = skip_space(in->next);
     char first[256];
     snprintf(first, sizeof first, "%.*s", (int)strcspn(at, "\n"), at);
     return accelsim_is_kernel_file(in) || starts_with(at, "MemcpyHtoD,") ||

@@ -1,12 +1,11 @@
 // One kernel file: a header, then instructions that are raw (in the order in which they ran, each
 // with its block and warp) or grouped (by block and warp).
 #include "traces/import/hash_map.h"
-#include "traces/import/scan.h"
 #include "traces/readers/accelsim.h"
 
 #include <inttypes.h>
 
-enum { MAX_REGISTERS = 255, MAX_SMEM_BYTES = 1 << 20, MAX_SM_VERSION = 999 };
+enum { MAX_SM_VERSION = 999 };
 
 typedef struct {
     char *name;
@@ -16,7 +15,7 @@ typedef struct {
 } header;
 
 bool accelsim_is_kernel_file(const source *in) {
-    const char *at = in->next + strspn(in->next, " \t\r\n");
+    const char *at = skip_space(in->next);
     return *at == '-' && (strstr(at, "-kernel name") || strstr(at, "-grid dim"));
 }
 
@@ -74,7 +73,7 @@ static bool read_header_line(kernel_file *k, header *h, const char *at) {
 // A .tracez file's header ends with a NUL. Returns the bytes up to and with it, or else 0.
 static uint64_t tracez_header_bytes(const source *in) {
     const char *at = in->next;
-    while (*(at += strspn(at, " \t\r\n")) == '-' || (*at == '#' && !starts_with(at, "#BEGIN_TB")))
+    while (*(at = skip_space(at)) == '-' || (*at == '#' && !starts_with(at, "#BEGIN_TB")))
         at += strcspn(at, "\n");
     return !*at && at < in->end ? (uint64_t)(at + 1 - in->next) : 0;
 }
@@ -124,18 +123,10 @@ bool accelsim_check_warp(kernel_file *k, uint64_t warp) {
                        launch_block_threads(&k->launch.info));
 }
 
-// The next line that is not blank.
-static inline const char *next_line(source *in) {
-    const char *line;
-    while ((line = source_line(in)) && !*(line = skip_blanks(line)))
-        continue;
-    return line;
-}
-
 static bool read_warp(kernel_file *k, ws_warp warp, uint64_t promised) {
     warp_state state = {0};
     for (uint64_t done = 0; done < promised; done++) {
-        const char *line = next_line(k->in);
+        const char *line = source_filled_line(k->in);
         if (UNLIKELY(!line || !hex_rank(*line)))
             return SOURCE_FAIL(k->in,
                                "expected an instruction: 'insts' promises %" PRIu64
@@ -151,12 +142,12 @@ static bool read_warp(kernel_file *k, ws_warp warp, uint64_t promised) {
 static bool read_block(kernel_file *k) {
     ws_warp warp = {.sm = WS_UNKNOWN_SM};
     uint64_t xyz[3], number, promised;
-    const char *at = next_line(k->in);
+    const char *at = source_filled_line(k->in);
     if (!at || !scan_key(&at, "thread block") || !scan_triple(&at, xyz))
         return SOURCE_FAIL(k->in, "expected 'thread block = x,y,z' after #BEGIN_TB");
     if (!import_launch_block(&k->launch, xyz, &warp.block, k->in))
         return false;
-    while ((at = next_line(k->in)) && !starts_with(at, "#END_TB")) {
+    while ((at = source_filled_line(k->in)) && !starts_with(at, "#END_TB")) {
         if (starts_with(at, "cluster "))
             continue;
         if (!scan_key(&at, "warp") || !scan_decimal(&at, &number))
@@ -164,7 +155,8 @@ static bool read_block(kernel_file *k) {
                                       "as 'insts' promises");
         if (!accelsim_check_warp(k, number))
             return false;
-        if (!(at = next_line(k->in)) || !scan_key(&at, "insts") || !scan_decimal(&at, &promised))
+        if (!(at = source_filled_line(k->in)) || !scan_key(&at, "insts") ||
+            !scan_decimal(&at, &promised))
             return SOURCE_FAIL(k->in, "expected 'insts = N' after 'warp = N'");
         warp.warp = (uint32_t)number;
         if (!read_warp(k, warp, promised))
@@ -174,7 +166,7 @@ static bool read_block(kernel_file *k) {
 }
 
 static bool read_grouped(kernel_file *k, const char *line, uint64_t *blocks) {
-    for (; line; line = next_line(k->in)) {
+    for (; line; line = source_filled_line(k->in)) {
         if (starts_with(line, "#BEGIN_TB")) {
             if (!read_block(k))
                 return false;
@@ -224,7 +216,7 @@ static bool read_raw_line(kernel_file *k, const char *line, khash_t(warps) * run
 static bool read_raw(kernel_file *k, const char *line) {
     khash_t(warps) *running = kh_init(warps);
     bool lines_end_blank = is_blank(k->in->line_end[-1]), ended = false;
-    for (; line; line = next_line(k->in)) {
+    for (; line; line = source_filled_line(k->in)) {
         if (*line != '#' && !read_raw_line(k, line, running, &ended))
             break;
         if (UNLIKELY(k->in->unterminated) && !ended && lines_end_blank &&

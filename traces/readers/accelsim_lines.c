@@ -2,7 +2,6 @@
 //     [block x y z, warp] [7 of the cluster] [SM, slot] [source line] PC MASK
 //     count {register} OPCODE count {register} width [encoding addresses] [anything]
 // The version in the header does not settle which columns there are, so their number does.
-#include "traces/import/scan.h"
 #include "traces/opcode.h"
 #include "traces/readers/accelsim.h"
 
@@ -10,7 +9,6 @@
 
 enum {
     MASK_DIGITS = 8,
-    MAX_OPCODE_BYTES = 127,
     CACHED_INSTRUCTIONS = 1 << 13,
     WINDOW_BYTES = 16 << 20, // of shared and of local memory among generic addresses
     SECTOR_BYTES = 32,
@@ -114,15 +112,8 @@ static bool skip_registers(const char **at) {
     return true;
 }
 
-static bool scan_opcode(const char **at, char opcode[MAX_OPCODE_BYTES + 1]) {
-    if (!skip_registers(at))
-        return false;
-    const char *start = scan_field(at);
-    size_t length = (size_t)(*at - start);
-    if (!is_letter(*start) || length > MAX_OPCODE_BYTES)
-        return false;
-    *(char *)mempcpy(opcode, start, length) = '\0';
-    return true;
+static bool scan_opcode(const char **at, char opcode[WORD_BYTES]) {
+    return skip_registers(at) && scan_word(at, opcode);
 }
 
 static role role_of(const char *opcode, uint64_t width) {
@@ -147,13 +138,15 @@ static role role_of(const char *opcode, uint64_t width) {
 }
 
 static bool parse_instruction(kernel_file *k, const char *text, instruction *parsed) {
-    char opcode[MAX_OPCODE_BYTES + 1];
+    char opcode[WORD_BYTES];
     const char *at = text;
     uint64_t width;
     if (!scan_opcode(&at, opcode) || !skip_registers(&at) || !scan_decimal(&at, &width) ||
         !ends_field(at))
         return SOURCE_FAIL(k->in, "expected registers, an opcode, registers and a width after the "
                                   "mask");
+    if (!importer_check_sites(k->im, k->in))
+        return false;
     parsed->text_bytes = (uint32_t)(at - text);
     parsed->role = role_of(opcode, width);
     parsed->lanes = opcode_lanes(opcode);
@@ -167,7 +160,7 @@ static bool parse_instruction(kernel_file *k, const char *text, instruction *par
 
 // `space` is WS_GLOBAL for the opcode's own space.
 static void add_site(const execution *e, ws_space space) {
-    char opcode[MAX_OPCODE_BYTES + 1];
+    char opcode[WORD_BYTES];
     const char *at = e->text;
     scan_opcode(&at, opcode);
     instruction *i = e->instruction;
@@ -175,10 +168,8 @@ static void add_site(const execution *e, ws_space space) {
     opcode_describe(opcode, &site);
     if (space != WS_GLOBAL)
         site.space = space;
-    if (i->role == ROLE_ASYNC_COPY && space == WS_SMEM) {
-        site.kind = WS_STORE;
-        site.hints = WS_HINT_ASYNC | WS_HINT_NO_WAIT;
-    }
+    if (i->role == ROLE_ASYNC_COPY && space == WS_SMEM)
+        describe_smem_half(&site);
     if (i->role == ROLE_BULK)
         site.width = SECTOR_BYTES;
 
@@ -285,13 +276,12 @@ static void write_generic(const execution *e, ws_record *full) {
 }
 
 // The tracer prints the shared destination and then the global source, and the grouper may or may
-// not drop the first. A shared address is an offset below 256 KiB, with a cluster rank above it.
+// not drop the first.
 static void write_async_copy(const execution *e, bool follows_shared_half, ws_record *full) {
-    static const uint64_t offset_bits = 0x0f03ffff;
     uint64_t address = full->address[__builtin_ctz(e->mask)];
     e->state->within_copy =
         !follows_shared_half &&
-        (!(address & ~offset_bits) || window_offset(address, e->file->smem_base) < WINDOW_BYTES);
+        (is_smem_offset(address) || window_offset(address, e->file->smem_base) < WINDOW_BYTES);
     if (e->state->within_copy)
         FOR_EACH_BIT (lane, e->mask)
             full->address[lane] %= WINDOW_BYTES;
@@ -372,7 +362,7 @@ static bool write_bulk(const execution *e, const char *at) {
 }
 
 static void count_left_out(const execution *e) {
-    char opcode[MAX_OPCODE_BYTES + 1];
+    char opcode[WORD_BYTES];
     const char *at = e->text;
     scan_opcode(&at, opcode);
     if (e->instruction->role == ROLE_UNKNOWN_ACCESS)
