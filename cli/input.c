@@ -14,39 +14,50 @@ enum {
 };
 enum { MAX_THREADS = 1024 };
 
+static const struct argp_option threads_list[] = {
+    {"threads", OPTION_THREADS, "N", 0, "Threads to use (default: one per core)", 0},
+    {0},
+};
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
+static error_t parse_threads(int key, char *argument, struct argp_state *state) {
+    if (key != OPTION_THREADS)
+        return ARGP_ERR_UNKNOWN;
+    ws_error error;
+    uint64_t threads;
+    if (parse_count(argument, 1, MAX_THREADS, &threads, &error))
+        omp_set_num_threads((int)threads);
+    else
+        argp_failure(state, STATUS_FAILED, 0, "--threads: %s", error.message);
+    return 0;
+}
+
+const struct argp threads_argp = {.options = threads_list, .parser = parse_threads};
+
 static const struct argp_option settings_list[] = {
     {"input-format", OPTION_INPUT_FORMAT, "NAME", 0,
      "The format of an INPUT that is not recognised by its content", 0},
     {"skip-missing", OPTION_SKIP_MISSING, NULL, 0,
      "Go on without kernel files that a list names and that are not there", 0},
-    {"threads", OPTION_THREADS, "N", 0, "Threads to use (default: one per core)", 0},
     {0},
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_setting(int key, char *argument, struct argp_state *state) {
     input_settings *settings = state->input;
-    ws_error error;
-    uint64_t threads;
-    switch (key) {
-    case OPTION_INPUT_FORMAT:
+    if (key == OPTION_INPUT_FORMAT)
         settings->format = argument;
-        return 0;
-    case OPTION_SKIP_MISSING:
+    else if (key == OPTION_SKIP_MISSING)
         settings->skip_missing = true;
-        return 0;
-    case OPTION_THREADS:
-        if (parse_count(argument, 1, MAX_THREADS, &threads, &error))
-            omp_set_num_threads((int)threads);
-        else
-            argp_failure(state, STATUS_FAILED, 0, "--threads: %s", error.message);
-        return 0;
-    default:
+    else
         return ARGP_ERR_UNKNOWN;
-    }
+    return 0;
 }
 
-const struct argp input_settings_argp = {.options = settings_list, .parser = parse_setting};
+static const struct argp_child settings_children[] = {{.argp = &threads_argp}, {0}};
+
+const struct argp input_settings_argp = {
+    .options = settings_list, .parser = parse_setting, .children = settings_children};
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_input(int key, char *argument, struct argp_state *state) {

@@ -15,8 +15,10 @@ typedef struct {
 
 // Exactly one INPUT, and all of input_settings_argp. Its input is an input_options.
 extern const struct argp input_argp;
-// --input-format, --skip-missing and --threads, which takes effect at once: for a command that
-// gathers several inputs itself. Its input is an input_settings.
+// --input-format, --skip-missing and threads_argp, for a command that gathers several inputs
+// itself. Its input is an input_settings.
 extern const struct argp input_settings_argp;
+// --threads, which takes effect at once. It has no input.
+extern const struct argp threads_argp;
 // --kernel and --launch. Its input is a selection, for selection_resolve.
 extern const struct argp selection_argp;

@@ -68,6 +68,8 @@ bool selection_check(const selection *wanted, ws_error *error) {
 
 // A name that is pasted in full matches too, whatever its brackets and stars would mean.
 static bool name_matches(const filter *f, const char *text, const char *name) {
+    if (!text)
+        return true;
     char *plain = demangle(name);
     bool matches = regexec(&f->pattern, name, 0, NULL, 0) == 0 ||
                    regexec(&f->pattern, plain, 0, NULL, 0) == 0 || strcmp(plain, text) == 0;
@@ -75,11 +77,19 @@ static bool name_matches(const filter *f, const char *text, const char *name) {
     return matches;
 }
 
+bool selection_wants_kernel(const selection *wanted, const char *name) {
+    filter f;
+    ws_error error;
+    bool matches = filter_compile(&f, wanted, &error) && name_matches(&f, wanted->kernel, name);
+    filter_free(&f);
+    return matches;
+}
+
 static size_t mark_launches(const filter *f, const selection *wanted, const trace *t,
                             bool *chosen) {
     bool *kernels = NEW(bool, t->kernels.count + 1);
     for (size_t i = 0; i < t->kernels.count; i++)
-        kernels[i] = !wanted->kernel || name_matches(f, wanted->kernel, t->kernels.items[i].name);
+        kernels[i] = name_matches(f, wanted->kernel, t->kernels.items[i].name);
     size_t count = 0;
     for (size_t i = 0; i < t->launches.count; i++) {
         chosen[i] =

@@ -11,6 +11,8 @@ typedef struct {
 
 // Whether both are well formed.
 bool selection_check(const selection *wanted, ws_error *error);
+// Whether a kernel of this name, mangled or not, is wanted. `wanted` must be well formed.
+bool selection_wants_kernel(const selection *wanted, const char *name);
 // A flag per launch, to be freed. NULL if none matches, unless all of an empty trace are wanted.
 bool *selection_resolve(const selection *wanted, const trace *t, ws_error *error);
 

@@ -10,7 +10,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 256 << 10, CHUNKS = 4 };
+enum { CHUNK_BYTES = 256 << 10, HEADROOM = 16 << 10, CHUNKS = 4 };
 
 typedef struct {
     char *memory;  // room for an unfinished line from the chunk before, then the data
@@ -24,6 +24,8 @@ typedef struct chunk_queue {
     ws_error failure;
     chunk chunks[CHUNKS];
     size_t taken;
+    VECTOR(char)
+    carried; // what was left of a chunk, and the next too if that outgrows the headroom
     uint64_t metered;
     bool ended, may_thread, threaded;
     _Atomic bool closing;
@@ -32,7 +34,9 @@ typedef struct chunk_queue {
 } chunk_queue;
 
 static void fill(chunk_queue *q, chunk *c) {
-    c->bytes = decoder_read(q->decoder, c->memory + MAX_LINE_BYTES, CHUNK_BYTES, &q->failure);
+    if (!c->memory)
+        c->memory = reallocate(NULL, HEADROOM + CHUNK_BYTES + 1, 1);
+    c->bytes = decoder_read(q->decoder, c->memory + HEADROOM, CHUNK_BYTES, &q->failure);
     c->consumed = decoder_consumed(q->decoder);
 }
 
@@ -54,13 +58,38 @@ static void *fill_ahead(void *context) {
     return NULL;
 }
 
-// Without a thread, the first chunk serves again and again, and is not yet filled.
-static chunk *take_chunk(chunk_queue *q) {
+// Gives up the chunk before. Without a thread, the first serves again and again.
+static const chunk *take_chunk(chunk_queue *q) {
     if (q->taken == 1 && q->may_thread && q->chunks[0].bytes == CHUNK_BYTES)
         q->threaded = pthread_create(&q->thread, NULL, fill_ahead, q) == 0;
-    if (q->threaded)
+    chunk *c = &q->chunks[q->taken++ % (q->threaded ? CHUNKS : 1)];
+    if (q->threaded) {
+        sem_post(&q->vacant);
         wait_for(&q->filled);
-    return &q->chunks[q->taken++ % (q->threaded ? CHUNKS : 1)];
+    } else {
+        fill(q, c);
+    }
+    return c;
+}
+
+static const chunk *join_next_chunk(source *in, size_t kept) {
+    chunk_queue *q = in->queue;
+    // Bytes that lie in `carried` already fit there, so this does not move them.
+    VECTOR_RESERVE(q->carried, kept);
+    if (in->next != q->carried.items)
+        memmove(q->carried.items, in->next, kept);
+    const chunk *c = take_chunk(q);
+    size_t bytes = (size_t)MAX(c->bytes, 0);
+    if (kept <= HEADROOM) {
+        in->next = memcpy(c->memory + HEADROOM - kept, q->carried.items, kept);
+    } else {
+        VECTOR_RESERVE(q->carried, kept + bytes + 1);
+        in->next = q->carried.items;
+        memcpy(in->next + kept, c->memory + HEADROOM, bytes);
+    }
+    in->end = in->next + kept + bytes;
+    *in->end = '\0';
+    return c;
 }
 
 static bool line_too_long(source *in) {
@@ -75,14 +104,7 @@ bool source_refill(source *in) {
         return false;
     if (kept > MAX_LINE_BYTES)
         return line_too_long(in);
-    chunk *c = take_chunk(q);
-    in->next = memmove(c->memory + MAX_LINE_BYTES - kept, in->next, kept);
-    if (q->threaded)
-        sem_post(&q->vacant);
-    else
-        fill(q, c);
-    in->end = in->next + kept + MAX(c->bytes, 0);
-    *in->end = '\0';
+    const chunk *c = join_next_chunk(in, kept);
     q->ended = c->bytes <= 0;
     progress_add(in->bar, c->consumed - q->metered);
     q->metered = c->consumed;
@@ -95,9 +117,8 @@ source *source_open(file_span span, const char *name, progress *bar, ws_error *e
     *in =
         (source){.name = text_copy(name), .newline = '\n', .error = error, .bar = bar, .queue = q};
     q->descriptor = span.descriptor;
-    for (size_t i = 0; i < CHUNKS; i++)
-        q->chunks[i].memory = reallocate(NULL, MAX_LINE_BYTES + CHUNK_BYTES + 1, 1);
-    in->next = in->end = q->chunks[0].memory;
+    VECTOR_RESERVE(q->carried, 1);
+    in->next = in->end = q->carried.items;
     sem_init(&q->filled, 0, 0);
     sem_init(&q->vacant, 0, CHUNKS - 1);
     q->decoder = decoder_open(span, &q->failure);
@@ -129,6 +150,7 @@ void source_close(source *in) {
     close(q->descriptor);
     for (size_t i = 0; i < CHUNKS; i++)
         free(q->chunks[i].memory);
+    free(q->carried.items);
     free(q);
     free(in->name);
     free(in);
@@ -169,11 +191,12 @@ void source_set_error(source *in, const char *format, ...) {
 }
 
 char *source_complete_line(source *in) {
-    while (source_refill(in)) {
-        size_t bytes = MIN((size_t)(in->end - in->next), MAX_LINE_BYTES);
-        char *end = memchr(in->next, in->newline, bytes);
+    for (size_t searched = (size_t)(in->end - in->next); source_refill(in);) {
+        size_t bytes = MIN((size_t)(in->end - in->next), MAX_LINE_BYTES + 1);
+        char *end = memchr(in->next + searched, in->newline, bytes - searched);
         if (end)
             return end;
+        searched = bytes;
     }
     if (in->failed || in->next == in->end)
         return NULL;

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MAX_LINE_BYTES = 1 << 20 };
+enum { MAX_LINE_BYTES = 16 << 20 };
 
 typedef struct {
     char *name;
