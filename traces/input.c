@@ -88,12 +88,12 @@ static bool copy_wst(conversion *c, source *in) {
 static const reader *recognise(source *in) {
     source as_text = *in;
     source_start_text(&as_text);
-    // Binary formats have no signature, and come last.
-    for (int binary = 0; binary < 2; binary++)
-        for (size_t i = 0; i < input_format_count(); i++)
-            if (reader_at(i)->is_binary == binary &&
-                reader_at(i)->recognises(binary ? in : &as_text))
-                return reader_at(i);
+    for (int loose = 0; loose < 2; loose++)
+        for (size_t i = 0; i < input_format_count(); i++) {
+            const reader *format = reader_at(i);
+            if (format->is_loose == loose && format->recognises(format->is_binary ? in : &as_text))
+                return format;
+        }
     return NULL;
 }
 

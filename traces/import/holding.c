@@ -3,8 +3,10 @@
 #include "traces/import/hash_map.h"
 
 #include <errno.h>
+#include <zstd.h>
 
 enum { HELD_WORDS = 1 << 20, PLACE_WORDS = sizeof(held_place) / 8, MAX_LAUNCHES = 1 << 21 };
+enum { SPOOL_LEVEL = -1 };
 
 HASH_MAP(numbers, uint64_t, uint64_t, hash_number, kh_int64_hash_equal) // NOLINT
 
@@ -13,6 +15,7 @@ struct holding_store {
     VECTOR(held_launch *) in_memory; // the launches with words
     size_t words;
     FILE *spool;
+    VECTOR(char) compressed;
     VECTOR(uint64_t) buffer;
 };
 
@@ -50,8 +53,11 @@ static bool spill(holding *h) {
     for (size_t i = 0; i < s->in_memory.count; i++) {
         held_launch *launch = s->in_memory.items[i];
         size_t words = launch->words.count;
-        VECTOR_PUSH(launch->spooled, (held_stretch){(uint64_t)ftello(s->spool), words});
-        if (fwrite(launch->words.items, sizeof(uint64_t), words, s->spool) != words)
+        VECTOR_RESERVE(s->compressed, ZSTD_compressBound(words * sizeof(uint64_t)));
+        size_t bytes = ZSTD_compress(s->compressed.items, s->compressed.capacity,
+                                     launch->words.items, words * sizeof(uint64_t), SPOOL_LEVEL);
+        VECTOR_PUSH(launch->spooled, (held_stretch){(uint64_t)ftello(s->spool), bytes, words});
+        if (ZSTD_isError(bytes) || fwrite(s->compressed.items, 1, bytes, s->spool) != bytes)
             return spool_failed(h);
         free(launch->words.items);
         memset(&launch->words, 0, sizeof launch->words);
@@ -113,7 +119,9 @@ static bool visit_records(release *r, const held_launch *launch, held_visitor *v
         held_stretch stretch = launch->spooled.items[i];
         VECTOR_RESERVE(s->buffer, stretch.words);
         if (fseeko(s->spool, (off_t)stretch.offset, SEEK_SET) != 0 ||
-            fread(s->buffer.items, sizeof(uint64_t), stretch.words, s->spool) != stretch.words)
+            fread(s->compressed.items, 1, stretch.bytes, s->spool) != stretch.bytes ||
+            ZSTD_isError(ZSTD_decompress(s->buffer.items, stretch.words * sizeof(uint64_t),
+                                         s->compressed.items, stretch.bytes)))
             return spool_failed(r->holding);
         if (!visit_words(r, s->buffer.items, stretch.words, visit))
             return false;
@@ -199,6 +207,7 @@ bool holding_end(holding *h) {
     if (h->store->spool)
         fclose(h->store->spool);
     free(h->store->in_memory.items);
+    free(h->store->compressed.items);
     free(h->store->buffer.items);
     free(h->store);
     return ok;

@@ -1,5 +1,5 @@
 // Records that wait for the end of the file, in formats where a launch's grid, kernel or place in
-// the order is not known before. Beyond 8 MiB they wait in a temporary file.
+// the order is not known before. Beyond 8 MiB they wait in a temporary file, compressed.
 #pragma once
 
 #include "traces/import/importer.h"
@@ -11,7 +11,7 @@ typedef struct {
 } held_place;
 
 typedef struct {
-    uint64_t offset, words;
+    uint64_t offset, bytes, words; // compressed, and not
 } held_stretch;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;    // for --input-format
     const char *summary; // one line
     bool is_binary;      // else a byte-order mark is passed over
+    bool is_loose;       // has no marks of its own, and so is tried after those that do
     // Whether a file that starts with the bytes `in->next` to `in->end` is of this format.
     bool (*recognises)(const source *in);
     bool (*read)(importer *im, source *in);

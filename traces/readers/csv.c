@@ -302,14 +302,14 @@ static bool read_lanes(csv_trace *c, const row *r, ws_kind kind, ws_record *full
     return true;
 }
 
-static void describe_launch(const csv_trace *c, const row *r, held_launch *launch) {
+static void describe_launch(const row *r, held_launch *launch) {
     launch->kernel = text_copy(*r->text[KERNEL] ? r->text[KERNEL] : "unnamed");
     launch->info = (ws_launch){.context = (uint32_t)r->number[CONTEXT],
                                .grid = {(uint32_t)r->number[BLOCKS], 1, 1},
                                .block = {(uint32_t)r->number[THREADS], 1, 1},
                                .registers = (uint32_t)r->number[REGISTERS],
                                .smem_bytes = (uint32_t)r->number[SMEM_BYTES],
-                               .flags = has(c, PC) ? 0 : WS_LAUNCH_NO_PCS};
+                               .flags = *r->text[PC] ? 0 : WS_LAUNCH_NO_PCS};
 }
 
 // Without a launch column, a launch ends where the kernel's name changes.
@@ -323,7 +323,7 @@ static bool find_launch(csv_trace *c, const row *r, held_launch **found) {
     if (!launch)
         return false;
     if (!launch->kernel)
-        describe_launch(c, r, launch);
+        describe_launch(r, launch);
     if (*kernel && strcmp(kernel, launch->kernel) != 0)
         return fail_cell(c, KERNEL, kernel, "the name that the launch's first row has");
     if (launch->info.grid[0] && r->number[BLOCK] >= launch->info.grid[0])
@@ -403,6 +403,7 @@ static bool read_file(importer *im, source *in) {
 static const reader csv = {
     .name = "csv",
     .summary = "A table with an address column, and any of kind, width, pc, block, warp, lane, ...",
+    .is_loose = true,
     .recognises = recognises,
     .read = read_file,
 };

@@ -53,6 +53,7 @@ static bool read_file(importer *im, source *in) {
 static const reader dinero = {
     .name = "dinero",
     .summary = "Dinero IV: din and extended din",
+    .is_loose = true,
     .recognises = recognises,
     .read = read_file,
 };

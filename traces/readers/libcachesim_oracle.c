@@ -44,6 +44,7 @@ static const reader libcachesim_oracle = {
     .name = "oracleGeneral",
     .summary = "libCacheSim's binary oracleGeneral",
     .is_binary = true,
+    .is_loose = true,
     .recognises = recognises,
     .read = read_file,
 };

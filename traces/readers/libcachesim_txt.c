@@ -33,6 +33,7 @@ static bool read_file(importer *im, source *in) {
 static const reader libcachesim_txt = {
     .name = "txt",
     .summary = "libCacheSim's txt: an object id on each line",
+    .is_loose = true,
     .recognises = recognises,
     .read = read_file,
 };
