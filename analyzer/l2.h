@@ -6,7 +6,7 @@
 #include "analyzer/future.h"
 #include "analyzer/gpu.h"
 #include "analyzer/merge_queue.h"
-#include "policies/choice.h"
+#include "base/choice.h"
 
 typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
 

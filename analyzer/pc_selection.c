@@ -1,8 +1,8 @@
 #include "analyzer/pc_selection.h"
 
+#include "base/choice.h"
 #include "base/demangle.h"
 #include "base/number.h"
-#include "policies/choice.h"
 
 #include <ctype.h>
 #include <inttypes.h>

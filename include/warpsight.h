@@ -196,7 +196,7 @@ enum { WS_MAX_PARAMETERS = 8 };
 #define WS_DECLINE UINT32_MAX
 
 typedef enum {
-    WS_WHOLE_NUMBER, // from `least` to `most`
+    WS_WHOLE_NUMBER, // from `least` to `most`, which is below 2^53; K, M and G are binary
     WS_SHARE,        // from 0 to 1, written as 0.8 or 80%
     WS_CHOICE,       // the position of one of `choices`
     WS_PCS,          // selects the loads that are `marked`; a policy has at most one
@@ -205,7 +205,7 @@ typedef enum {
 typedef struct {
     const char *name, *initial, *summary;
     ws_parameter_type type;
-    uint32_t least, most;
+    uint64_t least, most;
     const char *choices[4];
 } ws_parameter;
 

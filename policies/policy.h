@@ -2,7 +2,7 @@
 // warpsight.h describes the hooks.
 #pragma once
 
-#include "policies/choice.h"
+#include "base/choice.h"
 
 module_list policy_list(void);
 

@@ -2,7 +2,7 @@
 // Blocks are known by their ordinals: see launch_reader.h.
 #pragma once
 
-#include "policies/choice.h"
+#include "base/choice.h"
 #include "traces/launch_reader.h"
 
 typedef struct {

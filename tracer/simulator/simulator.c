@@ -1,31 +1,9 @@
 #include "tracer/simulator/warpsight_simulator.h"
 
-#include "base/memory.h"
+#include "base/hash.h"
 
 #include <assert.h>
-#include <htslib/khash.h>
 #include <stdio.h>
-
-typedef struct {
-    uint32_t kernel;
-    ws_site site;
-} site_key;
-
-static khint_t site_hash(site_key key) {
-    return (khint_t)(key.site.pc >> 3) + key.kernel * 0x9e3779b9U;
-}
-
-static bool same_site(site_key a, site_key b) {
-    return a.kernel == b.kernel && a.site.pc == b.site.pc && a.site.kind == b.site.kind &&
-           a.site.space == b.site.space && a.site.width == b.site.width &&
-           a.site.hints == b.site.hints;
-}
-
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-KHASH_INIT(sites, site_key, uint32_t, 1, site_hash, same_site) // NOLINT
-KHASH_MAP_INIT_STR(kernels, uint32_t)                          // NOLINT
-#pragma GCC diagnostic pop
 
 typedef struct {
     uint64_t id;
@@ -42,8 +20,8 @@ typedef struct {
 
 static struct {
     ws_writer *writer;
-    khash_t(kernels) * kernels;
-    khash_t(sites) * sites;
+    text_map *kernels;          // by name; these two give a number plus 1
+    VECTOR(number_map *) sites; // by kernel, then by site_key
     VECTOR(running_launch) running;
     VECTOR(warp_slot) slots[WS_MAX_SMS];
     bool failed;
@@ -85,8 +63,7 @@ bool ws_sim_start(const char *simulator, const ws_device *device) {
         exit(2);
     }
     ws_write_device(simulation.writer, device);
-    simulation.kernels = kh_init(kernels);
-    simulation.sites = kh_init(sites);
+    simulation.kernels = kh_init(texts);
     atexit(finish_trace);
     return true;
 }
@@ -96,21 +73,24 @@ void ws_sim_event(const ws_event *event) {
 }
 
 static uint32_t kernel_number(const char *name) {
-    int added;
-    khint_t at = kh_put(kernels, simulation.kernels, name, &added);
-    if (added) {
-        kh_key(simulation.kernels, at) = text_copy(name);
-        kh_value(simulation.kernels, at) = ws_write_kernel(simulation.writer, name);
+    uint64_t *known = text_map_at(simulation.kernels, name);
+    if (!*known) {
+        *known = ws_write_kernel(simulation.writer, name) + 1;
+        VECTOR_PUSH(simulation.sites, kh_init(numbers));
     }
-    return kh_value(simulation.kernels, at);
+    return (uint32_t)*known - 1;
+}
+
+// A generic instruction may reach several spaces, and an asynchronous copy both loads and stores.
+static uint64_t site_key(const ws_site *site) {
+    return site->pc << 16 | site->width << 4 | site->space << 2 | site->kind;
 }
 
 static uint32_t site_number(uint32_t kernel, const ws_site *site) {
-    int added;
-    khint_t at = kh_put(sites, simulation.sites, ((site_key){kernel, *site}), &added);
-    if (added)
-        kh_value(simulation.sites, at) = ws_write_site(simulation.writer, kernel, site);
-    return kh_value(simulation.sites, at);
+    uint64_t *known = numbers_at(simulation.sites.items[kernel], site_key(site));
+    if (!*known)
+        *known = ws_write_site(simulation.writer, kernel, site) + 1;
+    return (uint32_t)*known - 1;
 }
 
 static running_launch *find_launch(uint64_t id) {

@@ -1,4 +1,4 @@
-#include "policies/choice.h"
+#include "base/choice.h"
 
 #include "base/number.h"
 #include "base/suggest.h"
@@ -10,6 +10,14 @@ size_t parameter_count(const ws_description *description) {
     return count;
 }
 
+static bool parse_whole_number(const ws_parameter *p, const char *text, uint64_t *number,
+                               ws_error *error) {
+    ws_error not_a_size;
+    bool is_size = parse_size(text, number, &not_a_size);
+    return parse_count(is_size ? number_plain(*number).text : text, p->least, p->most, number,
+                       error);
+}
+
 static bool set_value(const ws_parameter *p, const char *text, double *value, char **pcs,
                       ws_error *error) {
     uint64_t number = 0;
@@ -17,7 +25,7 @@ static bool set_value(const ws_parameter *p, const char *text, double *value, ch
     bool ok = true;
     switch (p->type) {
     case WS_WHOLE_NUMBER:
-        ok = parse_count(text, p->least, p->most, &number, error);
+        ok = parse_whole_number(p, text, &number, error);
         *value = (double)number;
         break;
     case WS_SHARE:
