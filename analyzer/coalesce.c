@@ -30,15 +30,16 @@ void coalescer_free(coalescer *c) {
 uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uint64_t origin) {
     uint64_t scratch[WS_LANES] = {0};
     const uint64_t *address = record_addresses(r, scratch);
-    if (site->space != WS_LOCAL)
-        return c->merge(c, address, lane_count(r->mask), site->width, origin);
-    uint32_t count = 0;
+    bool local = site->space == WS_LOCAL;
+    uint32_t piece = local ? MIN(site->width, LOCAL_WORD_BYTES) : site->width, count = 0;
     FOR_EACH_BIT (lane, r->mask) {
-        for (uint32_t byte = 0; byte < site->width; byte += LOCAL_WORD_BYTES)
-            c->addresses[count++] = local_address(c, *address + byte) + lane * LOCAL_WORD_BYTES;
+        for (uint32_t byte = 0; byte < site->width; byte += piece)
+            c->addresses[count++] =
+                origin +
+                (local ? local_address(c, *address + byte) + lane * LOCAL_WORD_BYTES : *address);
         address++;
     }
-    return c->merge(c, c->addresses, count, MIN(site->width, LOCAL_WORD_BYTES), origin);
+    return c->merge(c, c->addresses, count, piece, 0);
 }
 
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,

@@ -33,3 +33,14 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference data in ../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def h100_traces(shared, tmp_path_factory):
+    """The 27 reference workloads as .wst files, by name."""
+    folder = tmp_path_factory.mktemp("h100")
+    paths = {}
+    for source in sorted((shared / "h100/traces").iterdir()):
+        paths[source.name] = folder / f"{source.name}.wst"
+        run("import", source, "-o", paths[source.name])
+    return paths
