@@ -43,3 +43,5 @@ void results_write_text(const results *r, const table *only, FILE *out);
 void results_write_json(const results *r, const table *only, FILE *out);
 void results_write_notes(const results *r, FILE *out);
 void table_write_csv(const table *t, FILE *out);
+// One field, for a writer of rows that no table could hold.
+void csv_write_text(const char *text, FILE *out);

@@ -1,7 +1,7 @@
 #include "base/cell_text.h"
 #include "base/results.h"
 
-static void write_text(const char *text, FILE *out) {
+void csv_write_text(const char *text, FILE *out) {
     // A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
     char first = text[strspn(text, " \t\r\n")];
     bool formula = first && strchr("=+-@", first);
@@ -21,7 +21,7 @@ static void write_cell(const column *c, cell value, FILE *out) {
     if (cell_is_blank(value))
         return;
     if (c->type == COLUMN_TEXT)
-        write_text(value.text, out);
+        csv_write_text(value.text, out);
     else
         fputs_unlocked(cell_exact_text(c, value).text, out);
 }
@@ -29,7 +29,7 @@ static void write_cell(const column *c, cell value, FILE *out) {
 void table_write_csv(const table *t, FILE *out) {
     size_t width = t->columns.count, rows = table_rows(t);
     for (size_t i = 0; i < width; i++) {
-        write_text(t->columns.items[i].name, out);
+        csv_write_text(t->columns.items[i].name, out);
         putc_unlocked(i + 1 < width ? ',' : '\n', out);
     }
     for (size_t row = 0; row < rows; row++) {

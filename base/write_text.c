@@ -55,7 +55,7 @@ static cell shown_cell(const layout *l, const field *f, size_t row) {
 static char *cell_text(const layout *l, const field *f, size_t row) {
     cell value = shown_cell(l, f, row);
     if (cell_is_blank(value))
-        return text_copy("");
+        return text_copy(row == l->body_rows && f == l->fields.items ? "total" : "");
     if (f->column->type != COLUMN_TEXT)
         return text_copy(cell_number_text(f->column, value, f->decimals).text);
     return text_copy(f->short_names ? f->short_names[row] : value.text);

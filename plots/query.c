@@ -177,7 +177,8 @@ const char *row_label(view *v, const table *t, size_t row, const char *const *na
         if (c->type != COLUMN_TEXT)
             text = view_format(v, "%s", cell_number_text(c, table_cell(t, row, at), 2).text);
         // A setting's value, such as 4, means nothing without its key.
-        bool is_setting = strchr(*names, '.') || strspn(text, "0123456789,") == strlen(text);
+        bool is_setting = strchr(*names, '.') || strcmp(*names, "l2_policy") == 0 ||
+                          strspn(text, "0123456789,") == strlen(text);
         label = view_format(v, "%s%s%s%s%s", label, *label ? ", " : "", is_setting ? *names : "",
                             is_setting ? " " : "", text);
     }

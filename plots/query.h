@@ -41,4 +41,4 @@ const char *counted(view *v, uint64_t count, const char *one, const char *many);
 const char *first_of(view *v, size_t shown, size_t all, const char *things);
 
 // What a row of a comparison may differ in.
-#define CONFIGURATION NAMES("policy", "schedule", "what_if")
+#define CONFIGURATION NAMES("policy", "l2_policy", "schedule", "what_if")

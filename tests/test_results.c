@@ -37,7 +37,7 @@ static results *example(const char *second_kernel) {
     table_put_text(t, second_kernel);
     table_end_row(t);
     table_begin_total(t);
-    table_put_text(t, "total");
+    table_put_blank(t);
     table_put_blank(t);
     table_put_count(t, 1234567);
     table_end_row(t);

@@ -1,6 +1,6 @@
 #include "plots/charts/xy.h"
 
-enum { USUAL_HEIGHT = 190, RIGHT_ROOM = 32, MOST_MARKERS = 24 };
+enum { USUAL_HEIGHT = 190, RIGHT_ROOM = 32, MOST_MARKERS = 40 };
 
 // Lines differ in dashes and markers too, as eight colours cannot all differ in lightness.
 static const struct {
@@ -79,7 +79,7 @@ static void plot_series(canvas *c, const xy_chart *chart) {
         double width = 0.8 / beside, shift = beside > 1 ? width * ((double)i + 0.5) - 0.4 : 0;
         if (points && chart->style == XY_LINES)
             canvas_print(c, ", \\\n  $d%d with linespoints ls %zu pointinterval %zu", data[i],
-                         i + 1, 1 + points / MOST_MARKERS);
+                         i + 1, points > MOST_MARKERS ? points / 6 : 1);
         else if (points)
             canvas_print(c, ", \\\n  $d%d using ($1 + %.3f):2:(%.3f) with boxes ls %zu", data[i],
                          shift, width, i + 1);

@@ -4,11 +4,9 @@
 
 enum { MOST_BARS = 48, MOST_GROUPS = 8 };
 
-static const char *const choices[] = {"policy", "schedule", "what_if", "l2_policy", NULL};
-
 static void add_group(view *v, bar_chart *chart, const char *heading, const table *rows) {
-    const char *const *differing = varying_columns(v, rows, choices);
-    const table *sums = sum_by(v, rows, choices);
+    const char *const *differing = varying_columns(v, rows, CONFIGURATION);
+    const table *sums = sum_by(v, rows, CONFIGURATION);
     for (size_t row = 0; row < MIN(table_rows(sums), MOST_BARS); row++) {
         double rate = l1_miss_rate(sums, row);
         if (!isfinite(rate))

@@ -75,9 +75,11 @@ static bool draw_distances(canvas *c, const table *rows) {
 }
 
 static bool draw_curves(canvas *c, const table *rows) {
+    const char *carveouts = results_get(c->view->results, "l1.carveouts");
     xy_chart chart = {.x = {"Cache size (L1: of each SM)", AXIS_LOG_BYTES},
                       .y = {"Miss rate", AXIS_PERCENT},
-                      .marks = {{"this L1", view_size_setting(c->view, "l1.size")},
+                      .marks = {{carveouts && *carveouts ? "L1 with smem" : "this L1",
+                                 view_size_setting(c->view, "l1.size")},
                                 {"this L2", view_size_setting(c->view, "l2.size")}}};
     for (size_t row = 0; row < table_rows(rows); row++)
         xy_add(&chart, level_name(table_text(rows, row, "level")),

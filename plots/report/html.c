@@ -23,7 +23,7 @@ void html(page *p, const char *format, ...) {
 }
 
 // As an image, in which no script can run and no id can clash with another figure's.
-void html_figure(page *p, const figure *f) {
+static void write_figure(page *p, const figure *f) {
     html(p, "<img width=%d height=%.0f alt=\"%s. %s\" src=\"data:image/svg+xml,", CANVAS_WIDTH,
          f->canvas.y, f->canvas.title, f->canvas.subject);
     for (const char *c = f->picture.bytes; *c; c++) {
@@ -33,6 +33,32 @@ void html_figure(page *p, const figure *f) {
             putc_unlocked(*c == '\n' ? ' ' : *c, p->out);
     }
     html(p, "\">\n");
+}
+
+static const figure *find_figure(const page *p, const char *name, const char *kernel) {
+    for (size_t i = 0; i < p->gallery.figures.count; i++) {
+        const figure *f = p->gallery.figures.items[i];
+        if (strcmp(f->kind->name, name) == 0 &&
+            (!kernel || strcmp(view_launch_kernel(p->view, f->launch), kernel) == 0))
+            return f;
+    }
+    return NULL;
+}
+
+void html_figures(page *p, const char *heading, const char *const *names, const char *kernel) {
+    size_t shown = 0;
+    for (; *names; names++) {
+        const figure *f = find_figure(p, *names, kernel);
+        if (!f)
+            continue;
+        if (shown == 0 && heading)
+            html(p, "<h3>%s</h3>", heading);
+        if (shown++ == 0)
+            html(p, "<div class=figures>");
+        write_figure(p, f);
+    }
+    if (shown)
+        html(p, "</div>\n");
 }
 
 const char *bytes_text(view *v, double bytes) {

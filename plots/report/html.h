@@ -16,7 +16,8 @@ typedef struct {
 
 // Every %s is escaped, for text and for quoted attributes.
 void html(page *p, const char *format, ...) PRINTF_LIKE(2);
-void html_figure(page *p, const figure *f);
+// Those of these figures that there are, of `kernel` or for NULL of the run. `heading` may be NULL.
+void html_figures(page *p, const char *heading, const char *const *names, const char *kernel);
 // Its short name, linked to its section if it has one.
 void html_kernel(page *p, const char *kernel);
 

@@ -2,16 +2,6 @@
 #include "plots/report/html.h"
 #include "plots/report/metrics.h"
 
-static const struct {
-    const char *heading;
-    const char *const *figures;
-} topics[] = {
-    {"Locality",
-     NAMES("miss-curves", "distances", "histograms", "address-map", "reuse", "miss-causes")},
-    {"Coalescing and time", NAMES("sectors", "time")},
-    {"Blocks and SMs", NAMES("block-matrix", "block-graph", "balance")},
-};
-
 static void write_heading(page *p, size_t kernel) {
     view *v = p->view;
     const char *name = table_text(v->kernels, kernel, "kernel");
@@ -54,29 +44,13 @@ static void write_policies(page *p, const char *kernel) {
     html_table(p, t, "", NULL);
 }
 
-static const figure *find_figure(const page *p, const char *name, const char *kernel) {
-    for (size_t i = 0; i < p->gallery.figures.count; i++) {
-        const figure *f = p->gallery.figures.items[i];
-        if (f->launch && strcmp(f->kind->name, name) == 0 &&
-            strcmp(view_launch_kernel(p->view, f->launch), kernel) == 0)
-            return f;
-    }
-    return NULL;
-}
-
 void write_launch_figures(page *p, const char *kernel) {
-    for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        size_t shown = 0;
-        for (const char *const *name = topics[i].figures; *name; name++) {
-            const figure *f = find_figure(p, *name, kernel);
-            if (f && shown++ == 0)
-                html(p, "<h3>%s</h3><div class=figures>", topics[i].heading);
-            if (f)
-                html_figure(p, f);
-        }
-        if (shown)
-            html(p, "</div>\n");
-    }
+    html_figures(
+        p, "Locality",
+        NAMES("miss-curves", "distances", "miss-causes", "histograms", "address-map", "reuse"),
+        kernel);
+    html_figures(p, "Coalescing and time", NAMES("sectors", "time"), kernel);
+    html_figures(p, "Blocks and SMs", NAMES("block-matrix", "block-graph", "balance"), kernel);
 }
 
 void write_kernel(page *p, size_t kernel) {

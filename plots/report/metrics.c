@@ -29,8 +29,8 @@ static const column columns[METRIC_END] = {
           "local_store_requests")
 
 // Blank counters, such as those of a policy that only bounds the misses, give NaN.
-static double both_ways(const table *t, size_t row, const char *reads, const char *writes) {
-    return table_real(t, row, reads) + (double)table_count(t, row, writes);
+static double l2_sectors(const table *t, size_t row) {
+    return table_real(t, row, "l2_read_sectors") + row_sum(t, row, L2_WRITES);
 }
 
 double metric_value(view *v, metric m, const table *t, size_t row) {
@@ -52,12 +52,15 @@ double metric_value(view *v, metric m, const table *t, size_t row) {
     case METRIC_L2_HIT_RATE:
         return l2_hit_rate(t, row);
     case METRIC_L2_TRAFFIC:
-        return both_ways(t, row, "l2_read_sectors", "l2_write_sectors") * v->sector_bytes;
+        return l2_sectors(t, row) * v->sector_bytes;
     case METRIC_L2_SHARE:
-        return both_ways(t, row, "l2_read_sectors", "l2_write_sectors") /
-               (column_sum(t, "l2_read_sectors") + column_sum(t, "l2_write_sectors"));
+        return l2_sectors(t, row) /
+               (column_sum(t, "l2_read_sectors") + column_sum(t, "l2_write_sectors") +
+                column_sum(t, "l2_atomic_sectors"));
     case METRIC_DRAM_TRAFFIC:
-        return both_ways(t, row, "dram_read_sectors", "dram_write_sectors") * v->sector_bytes;
+        return (table_real(t, row, "dram_read_sectors") +
+                row_sum(t, row, NAMES("dram_write_sectors"))) *
+               v->sector_bytes;
     default:
         return row_sum(
             t, row,

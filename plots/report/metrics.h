@@ -19,6 +19,8 @@ typedef enum {
     METRIC_END,
 } metric;
 
+#define L2_WRITES NAMES("l2_write_sectors", "l2_atomic_sectors")
+
 #define METRICS(...) ((const metric[]){__VA_ARGS__, METRIC_END})
 
 // Shares are of the whole of `counters`. NaN where a metric has no meaning.

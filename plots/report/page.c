@@ -9,7 +9,7 @@
 EMBED(page_style, "plots/report/page.css");
 EMBED(page_script, "plots/report/page.js");
 
-enum { OPEN_NOTES = 12, MOST_NOTES = 300 };
+enum { KERNELS_WITH_FIGURES = 6, OPEN_NOTES = 12, MOST_NOTES = 300 };
 
 // The tables that the sections and figures show. Any other is listed as it is.
 static const char *const presented[] = {
@@ -135,11 +135,19 @@ static void write_body(page *p) {
     fprintf(p->out, "</main>\n<script>\n%s</script>\n</html>\n", page_script);
 }
 
+void page_choose_launches(const results *r, bool *chosen) {
+    view *v = view_new(r);
+    for (size_t row = 0; row < MIN(table_rows(v->kernels), KERNELS_WITH_FIGURES); row++)
+        chosen[view_busiest_launch(v, v->launches, table_text(v->kernels, row, "kernel")) - 1] =
+            true;
+    view_free(v);
+}
+
 bool page_write(const results *r, FILE *out, ws_error *error) {
     view *v = view_new(r);
     page p = {out, v, {.view = v}, view_table(v, "findings")};
     gallery_add_run(&p.gallery);
-    gallery_add_kernels(&p.gallery, PAGE_KERNELS_WITH_FIGURES);
+    gallery_add_kernels(&p.gallery, KERNELS_WITH_FIGURES);
     bool ok = gallery_render(&p.gallery, IMAGE_SVG, error);
     if (ok) {
         write_head(&p);

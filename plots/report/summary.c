@@ -26,8 +26,10 @@ static void write_verdict(page *p) {
     html_kernel(p, kernel);
     if (table_rows(v->kernels) > 1 && isfinite(share))
         html(p, " takes <b>%s</b> of the estimated time. It", percent_text(v, share));
-    html(p, " moves <b>%s</b> to and from DRAM",
-         bytes_text(v, metric_value(v, METRIC_DRAM_TRAFFIC, v->kernels, 0)));
+    double dram = metric_value(v, METRIC_DRAM_TRAFFIC, v->kernels, 0);
+    html(p, " moves <b>%s</b> to and from %s",
+         bytes_text(v, dram > 0 ? dram : metric_value(v, METRIC_L2_TRAFFIC, v->kernels, 0)),
+         dram > 0 ? "DRAM" : "L2 and nothing beyond");
     if (isfinite(l1_miss_rate(v->kernels, 0))) {
         html(p, ", and <b>%s</b> of its loads miss L1. ",
              percent_text(v, l1_miss_rate(v->kernels, 0)));
@@ -109,14 +111,16 @@ void write_summary(page *p) {
         if (table_rows(v->kernels) > 1)
             html(p, "<h3>Traffic of all kernels</h3>");
         write_traffic(p, sum_all(v, v->kernels), 0);
+        if (view_size_setting(v, "l2.partitions") > 1)
+            html(p, "<p class=aside>As in NVIDIA's counters, a read that L2's far partition serves "
+                    "is a miss, though it never reaches DRAM.</p>\n");
     }
     if (results_table(v->results, "findings"))
         write_findings(p);
     if (has_counters)
         write_kernels(p);
-    html(p, "<div class=figures>");
-    for (size_t i = 0; i < p->gallery.figures.count; i++)
-        if (p->gallery.figures.items[i]->launch == 0)
-            html_figure(p, p->gallery.figures.items[i]);
-    html(p, "</div>\n");
+    html_figures(
+        p, NULL,
+        NAMES("policies", "outcomes", "outcomes-by-array", "launches", "sweep", "sweep-policies"),
+        NULL);
 }

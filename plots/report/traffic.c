@@ -16,8 +16,7 @@ void write_traffic(page *p, const table *t, size_t row) {
     double sector = v->sector_bytes, most = 1;
     const double bytes[LINKS][2] = {
         {metric_value(v, METRIC_LOADED, t, row), metric_value(v, METRIC_STORED, t, row)},
-        {sector * row_sum(t, row, NAMES("l2_read_sectors")),
-         sector * row_sum(t, row, NAMES("l2_write_sectors"))},
+        {sector * row_sum(t, row, NAMES("l2_read_sectors")), sector * row_sum(t, row, L2_WRITES)},
         {sector * row_sum(t, row, NAMES("dram_read_sectors")),
          sector * row_sum(t, row, NAMES("dram_write_sectors"))},
     };

@@ -1,0 +1,52 @@
+#include "cli/report_analyses.h"
+
+#include "analyzer/analyze.h"
+#include "analyzer/source_table.h"
+#include "plots/report/page.h"
+#include "policies/policy.h"
+
+// The policy in use comes first, since the page measures the others against it.
+static bool compare_policies(const scenario *all, const policy_pair *in_use, results *r,
+                             ws_error *error) {
+    static const char *const others[] = {"lru", "ideal", "lifo", "split"};
+    choice choices[COUNT_OF(others)] = {0};
+    policy_pair pairs[COUNT_OF(others) + 1] = {*in_use};
+    size_t count = 1;
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
+        if (strcmp(others[i], l1_policy_text(all->setup.gpu, in_use)) == 0)
+            continue;
+        ok = policy_parse(others[i], &choices[i], error);
+        pairs[count++] = (policy_pair){.l1 = &choices[i], .l2 = in_use->l2};
+    }
+    ok = ok && compare(all, 1, pairs, count, BY_KERNEL, r, error);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        choice_free(&choices[i]);
+    return ok;
+}
+
+static bool analyze_all(const scenario *all, const policy_pair *pair, results *r, ws_error *error) {
+    source_table_add(all->setup.trace, all->setup.selected, PAGE_SOURCE_CONTEXT, r);
+    return analyze(all, pair, BY_PC, r, error) && analyze(all, pair, BY_ARRAY, r, error) &&
+           compare_policies(all, pair, r, error);
+}
+
+static bool analyze_drawn(const scenario *drawn, const policy_pair *pair, results *r,
+                          ws_error *error) {
+    return analyze(drawn, pair, BY_SM, r, error) && analyze(drawn, pair, BY_TIME, r, error);
+}
+
+bool report_analyses(study *s, ws_error *error) {
+    policy_pair pair = model_policies(&s->model);
+    scenario all = {s->setup, NULL}, drawn = all;
+    if (!analyze(&all, &pair, BY_LAUNCH, s->results, error))
+        return false;
+    // What only a figure shows is worked out only for the launches that get figures.
+    bool *chosen = NEW(bool, s->trace->launches.count);
+    page_choose_launches(s->results, chosen);
+    drawn.setup.selected = chosen;
+    bool ok = analyze_all(&all, &pair, s->results, error) &&
+              analyze_drawn(&drawn, &pair, s->results, error);
+    free(chosen);
+    return ok;
+}
