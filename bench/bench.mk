@@ -1,0 +1,7 @@
+# `make bench ONLY="peers commands"` runs those parts alone.
+.PHONY: bench
+bench: all $(BUILD)/bench/peer_input
+	$(PYTHON) bench/bench.py $(BUILD) $(ONLY)
+
+$(BUILD)/bench/peer_input: $(BUILD)/bench/peer_input.o $(CORE_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARIES)
