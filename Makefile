@@ -2,6 +2,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g1
 PYTHON ?= /usr/bin/python3
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
 
 override CPPFLAGS += -I. -Iinclude -I$(BUILD) -D_GNU_SOURCE
 WARNINGS = -Wall -Wextra -Wconversion
@@ -24,7 +25,7 @@ UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # Headers that a fragment generates, and so must exist before anything compiles.
 GENERATED =
 
-.PHONY: all deps test unit-tests command-tests clean
+.PHONY: all deps system-packages demo test unit-tests command-tests clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/warpsight
@@ -43,17 +44,30 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 WANTED = $(PACKAGES) $(if $(filter-out deps demo all install,$(MAKECMDGOALS)),$(TEST_PACKAGES))
-deps:
+deps: system-packages
+system-packages:
 	@[ "$$(dpkg-query -Wf '$${db:Status-Status}\n' $(sort $(WANTED)) 2>&1 | sort -u)" = installed ] \
 	|| { $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteractive \
 	apt-get install -y --no-install-recommends $(sort $(WANTED)); }
 
-test: unit-tests command-tests
+# In `make deps GOAL`, make installs first and then starts again, so that it sees what is new.
+ifeq ($(filter deps,$(MAKECMDGOALS))$(MAKE_RESTARTS),deps)
+include $(BUILD)/installed.make
+endif
+$(BUILD)/installed.make: deps
+	@mkdir -p $(@D) && touch $@
+
+demo: all
+	$(BUILD)/warpsight compare traces/samples/mis_min.wst --set l1.size=32K
+	$(BUILD)/warpsight report traces/samples/mis_min.wst -o $(BUILD)/demo.html
+
+test: command-tests
 
 unit-tests: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
-command-tests: all
+# After the unit tests, so that the two do not print over each other.
+command-tests: all unit-tests
 	WARPSIGHT=$(abspath $(BUILD)/warpsight) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests
 
 clean:

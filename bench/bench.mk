@@ -1,4 +1,4 @@
-# `make bench ONLY="peers commands"` runs those parts alone.
+# `make bench ONLY="dinero commands"` runs those parts alone.
 .PHONY: bench
 bench: all $(BUILD)/bench/peer_input
 	$(PYTHON) bench/bench.py $(BUILD) $(ONLY)
