@@ -163,6 +163,10 @@ static void add_summary(const comparison *c, bool numbered, results *r) {
         table_put_text(out, k.scenario->what_if ? k.scenario->what_if : "as recorded");
         put_miss_rate(out, k, SIZE_MAX);
         table_put_real(out, gap_closed(c, k, SIZE_MAX));
+        if (is_bound(k.pair->l1)) {
+            table_end_row(out);
+            continue;
+        }
         table_put_count(out, total.counts.l2_read_sectors);
         table_put_count(out, total.counts.dram_read_sectors + total.counts.dram_write_sectors);
         table_put_count(out, total.has_cycles ? total.est_cycles : BLANK_COUNT);

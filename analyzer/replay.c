@@ -56,6 +56,10 @@ static bool prepare_level(planner *p, level_plan *level, bool is_l2, ws_error *e
     const replay_setup *setup = p->setup;
     const gpu *g = setup->gpu;
     const choice *policy = level->policy;
+    if (is_bound(policy))
+        return FAIL(error,
+                    "bound is a calculation of L1's load misses, for --policy in analyze, compare "
+                    "and sweep. No cache can follow it: the nearest that one can is belady");
     if (flags_of(policy) & WS_NEEDS_TWO_WAYS &&
         (is_l2 ? level_shape(&g->l2.cache, g->l2.cache.size / g->l2.partitions).ways
                : fewest_l1_ways(setup)) < 2)

@@ -1,5 +1,6 @@
 #include "analyzer/tally.h"
 
+#include "analyzer/bound.h"
 #include "base/demangle.h"
 #include "base/sort.h"
 #include "traces/launch_reader.h"
@@ -112,7 +113,7 @@ static bool add_outcome(void *context, const launch_outcome *outcome, ws_error *
         for (size_t pair = 0; pair < t->pair_count; pair++) {
             tally_cell *cell = tally_at(t, group, pair);
             counters_add(&cell->counts, &outcome->pairs[pair].rows[row]);
-            if (t->by <= BY_KERNEL || t->by == BY_SM)
+            if (outcome->pairs[pair].sm_cycles && (t->by <= BY_KERNEL || t->by == BY_SM))
                 add_cycles(t, &outcome->pairs[pair], outcome->sms, row, cell);
         }
     }
@@ -163,7 +164,7 @@ bool tally_replay(const replay_setup *setup, const policy_pair *pairs, size_t pa
                       .on_outcome = add_outcome,
                       .context = &state,
                       .notes = notes};
-    bool ok = replay(setup, &job, error);
+    bool ok = replay_with_bounds(setup, &job, error);
     text_map_free(state.group_of_key);
     kh_destroy(numbers, state.group_of_row);
     if (by >= BY_PC && by <= BY_ARRAY)

@@ -1,5 +1,7 @@
 #include "analyzer/tally_table.h"
 
+#include "policies/policy.h"
+
 const column policy_column = {"policy", NULL, "", "Replacement in L1", COLUMN_TEXT, 0};
 const column l2_policy_column = {"l2_policy", "L2 policy", "", "Replacement in L2", COLUMN_TEXT, 0};
 const column schedule_column = {"schedule", NULL, "", "The block scheduler", COLUMN_TEXT, 0};
@@ -150,13 +152,25 @@ void add_result_columns(table *out, grouping by) {
     add_data_only(out, l2_policy_column);
 }
 
+// What comes before L1's outcomes does not depend on a policy.
+void put_counters(table *out, const policy_pair *pair, const counters *counts) {
+    counters_put(out, counts);
+    if (!is_bound(pair->l1))
+        return;
+    size_t width = out->columns.count, last = (out->cells.count - 1) % width;
+    cell *row = out->cells.items + out->cells.count - 1 - last;
+    for (size_t at = table_column(out, "l1_load_hits"); at <= last; at++)
+        if (!strstr(out->columns.items[at].name, "l1_load_miss"))
+            row[at].count = BLANK_COUNT;
+}
+
 void put_result(table *out, const scenario *s, const policy_pair *pair, const tally *t,
                 const tally_group *group, const tally_cell *cell, double gap_closed) {
     table_put_text(out, l1_policy_text(s->setup.gpu, pair));
     table_put_text(out, s->setup.schedule->text);
     table_put_text(out, s->what_if);
     put_group(out, t, group);
-    counters_put(out, &cell->counts);
+    put_counters(out, pair, &cell->counts);
     table_put_real(out, gap_closed);
     table_put_count(out, cell->has_cycles ? cell->est_cycles : BLANK_COUNT);
     table_put_ratio(out, cell->busy_cycles, cell->longest_cycles);

@@ -1,25 +1,23 @@
-#include "base/hash.h"
 #include "policies/policy.h"
+#include "traces/generation.h"
 
 enum { SEED };
 
 typedef struct {
-    uint64_t generator;
+    uint64_t stream, draws;
     uint32_t ways;
 } lottery;
 
 static void start(void *state, const ws_cache *cache) {
-    uint64_t stream = (uint64_t)cache->values[SEED] * WS_MAX_SMS + cache->number;
-    *(lottery *)state = (lottery){stream * GOLDEN_RATIO, cache->ways};
+    *(lottery *)state =
+        (lottery){random_at((uint64_t)cache->values[SEED], cache->number), 0, cache->ways};
 }
 
-// Knuth's 64-bit linear congruential generator, of which only the high bits are good.
 static uint32_t victim(void *state, const ws_access *access, const uint64_t *ranks,
                        uint32_t lowest) {
     (void)access, (void)ranks, (void)lowest;
     lottery *l = state;
-    l->generator = l->generator * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint32_t)((l->generator >> 32) * l->ways >> 32);
+    return (uint32_t)random_below(random_at(l->stream, l->draws++), l->ways);
 }
 
 static const ws_policy random_policy = {
