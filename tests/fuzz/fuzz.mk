@@ -1,0 +1,29 @@
+# `make fuzz` runs each libFuzzer target in turn, under ASan and UBSan; `make fuzz-csv` runs one.
+# What they find is left in build/fuzz/, as TARGET-crash-* and the like.
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_BUILD = $(BUILD)/fuzz
+FUZZ_CFLAGS = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+TEST_PACKAGES += clang $(if $(filter fuzz%,$(MAKECMDGOALS)),libclang-rt-dev)
+
+.PHONY: fuzz
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzz-%: $(FUZZ_BUILD)/seeds
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+	$(FUZZ_BUILD)/fuzz_$*
+	@mkdir -p $(FUZZ_BUILD)/corpus/$*
+	$(FUZZ_BUILD)/fuzz_$* -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 \
+	-print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_BUILD)/corpus/$* $</$*
+
+$(FUZZ_BUILD)/seeds: tests/fuzz/make_seeds.py tests/foreign_traces.py $(BUILD)/tests/fuzz/stored_wst
+	PYTHONPATH=tests $(PYTHON) -B $< $@
+	$(BUILD)/tests/fuzz/stored_wst $@/wst/*
+
+$(BUILD)/tests/fuzz/stored_wst: $(BUILD)/tests/fuzz/stored_wst.o $(CORE_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/fuzz_preset: $(call objects_of,$(call sources_in,policies analyzer))
+$(BUILD)/fuzz_wst: LDFLAGS += -Wl,--wrap=ZSTD_createDCtx
+$(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c tests/fuzz/harness.c $(call sources_in,base traces))
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
