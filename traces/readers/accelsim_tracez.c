@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <zstd.h>
 
-enum { MAX_FRAME_BYTES = 256 << 20, BLOCK_FIELDS = 11 };
+enum { MAX_FRAME_BYTES = 64 << 20, BLOCK_FIELDS = 11 };
 
 typedef struct {
     kernel_file *kernel;
@@ -33,7 +33,7 @@ static bool read_at(tracez *z, uint64_t *offset, void *data, size_t bytes) {
 
 static bool read_packed(tracez *z, uint64_t *offset, uint32_t bytes) {
     if (bytes > MIN(z->body_bytes, MAX_FRAME_BYTES))
-        return damaged(z, "a size is larger than the file, or than the limit of 256 MiB");
+        return damaged(z, "a size is larger than the file, or than the limit of 64 MiB");
     VECTOR_RESERVE(z->packed, bytes);
     return read_at(z, offset, z->packed.items, bytes);
 }
@@ -46,7 +46,7 @@ static bool read_frame(tracez *z, uint64_t *offset) {
     z->text.count = 0;
     for (size_t wanted = 1; wanted;) {
         if (z->text.count > MAX_FRAME_BYTES)
-            return damaged(z, "a frame unpacks to more than the limit of 256 MiB");
+            return damaged(z, "a frame unpacks to more than the limit of 64 MiB");
         VECTOR_RESERVE(z->text, ZSTD_BLOCKSIZE_MAX + 1);
         ZSTD_outBuffer out = {z->text.items + z->text.count, ZSTD_BLOCKSIZE_MAX, 0};
         wanted = ZSTD_decompressStream(z->zstd, &out, &in);
