@@ -29,7 +29,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->recover = true;
         return 0;
     case 'o':
-        options->output = argument;
+        options->output = options->input.settings.output = argument;
         return 0;
     case ARGP_KEY_END:
         if (options->recover != (options->output != NULL))

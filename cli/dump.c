@@ -59,7 +59,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
             argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
         return 0;
     case 'o':
-        options->output = argument;
+        options->output = options->input.settings.output = argument;
         return 0;
     case ARGP_KEY_END:
         if (options->output && options->format)

@@ -27,7 +27,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         state->child_inputs[0] = &options->input;
         return 0;
     case 'o':
-        options->output = argument;
+        options->output = options->input.settings.output = argument;
         return 0;
     case OPTION_LEVEL:
         if (!parse_count(argument, 1, MAX_LEVEL, &options->level, &error))

@@ -184,7 +184,7 @@ def test_impossible_structure(tmp_path, old, new, message):
 def test_a_cut_file_is_never_passed_off_as_whole(tmp_path, text):
     for size in range(len(f.header()) - 40, text.rindex("EXIT"), 11):
         trace = write(tmp_path / "kernel", text[:size])
-        if "\n" in text[size - 1 : size + 1] or text[:size].endswith("#END_TB"):
+        if "\n" in text[size - 1 : size + 1] or text[:size].endswith(" "):
             done = subprocess.run([PROGRAM, "check", trace], capture_output=True, check=False)
             assert done.returncode == 2 or b"may be cut" in done.stdout
         else:

@@ -73,7 +73,7 @@ def test_published_mem_traces(shared):
     corpus = shared / "corpus/nvbit-memtrace"
     bfs = launches(corpus / "stock-bfs/bfs_chesapeake.out")
     assert (len(bfs), sum(records for _, records in bfs)) == (23, 531)
-    assert launches(corpus / "fork-pc-vecadd/check.txt") == [("vecAdd", 192)]
+    assert launches(corpus / "fork-pc-vecadd/check.txt") == [("vecAdd(float*, float*, float*, int)", 192)]
     assert len(rows("analyze", corpus / "fork-pc-vecadd/check.txt", "--by", "pc")) == 3
     (empty,) = rows("analyze", corpus / "launch-only-pytorch/dd.txt")
     assert "CatArrayBatchedCopy" in empty["kernel"]

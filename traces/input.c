@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "traces/import/reader.h"
+#include "traces/wst_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,13 +36,15 @@ const char *input_format_summary(size_t index) {
     return reader_at(index)->summary;
 }
 
-static bool choose_reader(conversion *c, const char *name) {
-    size_t count = input_format_count(), index = 0;
-    const char **names = NEW(const char *, count);
-    for (size_t i = 0; i < count; i++)
-        names[i] = input_format_name(i);
-    bool known = choose_name("input format", name, names, count, &index, c->im.error);
-    c->chosen = reader_at(index);
+// "wst" needs no reader.
+static bool choose_reader(const input_settings *settings, const reader **chosen, ws_error *error) {
+    size_t count = input_format_count(), index = count;
+    const char **names = NEW(const char *, count + 1);
+    for (size_t i = 0; i <= count; i++)
+        names[i] = i < count ? input_format_name(i) : "wst";
+    bool known = !settings || !settings->format ||
+                 choose_name("input format", settings->format, names, count + 1, &index, error);
+    *chosen = index < count ? reader_at(index) : NULL;
     free(names);
     return known;
 }
@@ -119,7 +122,7 @@ static bool convert_file(conversion *c, source *in) {
         return SOURCE_FAIL(in, "is empty");
     if (starts_with(in->next, "PK\3\4") || starts_with(in->next, "BZh91AY"))
         return SOURCE_FAIL(in, "is a zip, spreadsheet or bzip2 file: unpack it, or save it as CSV");
-    if (trace_has_signature(in->next, (size_t)(in->end - in->next)))
+    if (strncmp(in->next, WST_SIGNATURE, sizeof(uint32_t)) == 0)
         return copy_wst(c, in);
     if (starts_with(in->next, "\211HDF"))
         return SOURCE_FAIL(in, "is an HDF5 file, such as saved results, and not a trace");
@@ -191,11 +194,10 @@ static void rename_in_error(ws_error *error, const char *copy, const char *name)
 }
 
 static bool convert(conversion *c, const char *path) {
-    const char *format = c->im.settings->format;
-    if (format && strcmp(format, "wst") != 0 && !choose_reader(c, format))
+    if (!choose_reader(c->im.settings, &c->chosen, c->im.error))
         return false;
     progress bar;
-    volume disk = {.bar = &bar};
+    volume disk = {.bar = &bar, .output = c->im.settings->output};
     c->im.files = &disk;
     progress_start(&bar, "Reading", 0);
     bool ok = convert_path(c, path, 0);
@@ -248,8 +250,9 @@ static bool is_plain_wst(const char *path) {
 
 static trace *open_with(trace_opener *opener, const char *path, const input_settings *settings,
                         ws_error *error) {
+    const reader *unused;
     if (is_plain_wst(path))
-        return opener(path, error);
+        return choose_reader(settings, &unused, error) ? opener(path, error) : NULL;
     FILE *spool = spool_create(error);
     if (!spool)
         return NULL;

@@ -8,6 +8,7 @@
 typedef struct {
     const char *format; // a reader's name, to use in place of recognition
     bool skip_missing;  // go on without the files that a list names and that are not there
+    const char *output; // a file that is to be replaced, and so must be no part of the input
 } input_settings;
 
 // Anything but a plain .wst file is first converted to a temporary one. `settings` may be NULL.

@@ -76,6 +76,7 @@ bool holding_add(holding *h, held_launch *launch, held_place place, const ws_rec
     launch->warps = MAX(launch->warps, place.warp + 1);
     launch->lanes |= full->mask;
     launch->records++;
+    place.line_number = (uint32_t)h->in->line_number;
     union {
         record packed;
         uint64_t room[RECORD_MAX_WORDS];
@@ -106,6 +107,7 @@ static bool visit_words(release *r, const uint64_t *words, size_t count, held_vi
         at += PLACE_WORDS + packed->words;
         ws_warp warp = {.warp = place->warp, .sm = place->sm};
         uint64_t xyz[] = {place->block[0], place->block[1], place->block[2]};
+        r->holding->in->line_number = place->line_number;
         if (!import_launch_block(&r->launch, xyz, &warp.block, r->holding->in))
             return false;
         visit(r, &warp, packed);

@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t block[3]; // x, y, z
     uint32_t warp, sm;
-    uint32_t padding;
+    uint32_t line_number; // set by holding_add, for messages
 } held_place;
 
 typedef struct {

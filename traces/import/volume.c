@@ -1,5 +1,7 @@
 #include "traces/import/volume.h"
 
+#include "base/output_file.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <dirent.h>
@@ -144,6 +146,8 @@ static file_span open_span(const volume *v, const char *path) {
 }
 
 source *volume_open(const volume *v, const char *path, ws_error *error) {
+    if (v->output && !v->spool && !output_file_check(v->output, path, error))
+        return NULL;
     file_span span = open_span(v, path);
     if (span.descriptor >= 0)
         return source_open(span, strcmp(path, "-") ? path : STANDARD_INPUT_NAME, v->bar, error);

@@ -14,6 +14,7 @@ typedef struct {
     FILE *spool;                   // the members of a tar file, back to back
     VECTOR(volume_member) members; // sorted by path
     progress *bar;                 // given to each source
+    const char *output;            // which volume_open refuses; may be NULL
 } volume;
 
 // Whether a new source holds a tar file.

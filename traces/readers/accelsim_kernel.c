@@ -215,13 +215,14 @@ static bool read_raw_line(kernel_file *k, const char *line, khash_t(warps) * run
 // with EXIT.
 static bool read_raw(kernel_file *k, const char *line) {
     khash_t(warps) *running = kh_init(warps);
-    bool lines_end_blank = is_blank(k->in->line_end[-1]), ended = false;
+    bool lines_end_blank = is_blank(k->in->line_end[-1]), ended = false, has_exits = false;
     for (; line; line = source_filled_line(k->in)) {
         if (*line != '#' && !read_raw_line(k, line, running, &ended))
             break;
-        if (UNLIKELY(k->in->unterminated) && !ended && lines_end_blank &&
-            !is_blank(k->in->line_end[-1]))
-            source_set_error(k->in, "the last instruction is not whole");
+        has_exits |= ended;
+        if (UNLIKELY(k->in->unterminated) && !ended &&
+            (has_exits || (lines_end_blank && !is_blank(k->in->line_end[-1]))))
+            source_set_error(k->in, "expected the rest of the kernel, up to each warp's EXIT");
     }
     uint64_t unfinished = 0;
     for (khint_t place = 0; place != kh_end(running); place++)
