@@ -1,7 +1,7 @@
 #include "analyzer/arrays.h"
 
 #include "analyzer/regions.h"
-#include "traces/import/hash_map.h"
+#include "base/hash.h"
 
 typedef struct {
     region place;

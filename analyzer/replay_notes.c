@@ -11,7 +11,7 @@ void trace_describe(const trace *t, const bool *selected, results *r) {
     for (size_t launch = 0; launch < t->launches.count; launch++) {
         const trace_kernel *kernel = trace_kernel_of(t, launch);
         bool *done = &noted[kernel - t->kernels.items];
-        if (!selected[launch] || *done || !kernel->notes.count)
+        if ((selected && !selected[launch]) || *done || !kernel->notes.count)
             continue;
         *done = true;
         char *name = short_name(kernel->name, NOTED_NAME_WIDTH);

@@ -22,9 +22,6 @@ static const struct argp_option option_list[] = {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     check_options *options = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->input;
-        return 0;
     case OPTION_RECOVER:
         options->recover = true;
         return 0;
@@ -84,17 +81,14 @@ static bool recover(const check_options *options, ws_error *error) {
 }
 
 static int run(int argc, char **argv, ws_error *error) {
-    static const struct argp_child children[] = {{.argp = &input_argp}, {0}};
-    static const struct argp argp = {
-        .options = option_list,
-        .parser = parse_option,
-        .doc = "Reads all of a trace, and says where it is damaged if it is.\v"
-               "Example:\n  warpsight check run.wst\n  warpsight check killed.wst --recover -o "
-               "whole.wst",
-        .children = children,
-    };
+    static const struct argp own = {.options = option_list, .parser = parse_option};
     check_options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    parse_arguments(
+        argc, argv,
+        "Reads all of a trace, and says where it is damaged if it is.\v"
+        "Example:\n  warpsight check run.wst\n  warpsight check killed.wst --recover -o "
+        "whole.wst",
+        (option_group[]){{&own, &options}, {&input_argp, &options.input}, {0}});
     return (options.recover ? recover : check)(&options, error) ? STATUS_OK : STATUS_FAILED;
 }
 

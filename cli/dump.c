@@ -43,10 +43,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     range_list *ranges[] = {&options->blocks, &options->warps, &options->pcs};
     ws_error error;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->input;
-        state->child_inputs[1] = &options->wanted;
-        return 0;
     case OPTION_BLOCK:
     case OPTION_WARP:
     case OPTION_PC:
@@ -131,17 +127,15 @@ static bool dump(const dump_options *options, const trace *t, const bool *chosen
 }
 
 static int run(int argc, char **argv, ws_error *error) {
-    static const struct argp_child children[] = {
-        {.argp = &input_argp}, {.argp = &selection_argp}, {0}};
-    static const struct argp argp = {
-        .options = option_list,
-        .parser = parse_option,
-        .doc = "Prints a trace's records, by launch, block and warp.\v"
-               "Example:\n  warpsight dump run.wst --launch 1 --block 0 --warp 0-1",
-        .children = children,
-    };
+    static const struct argp own = {.options = option_list, .parser = parse_option};
     dump_options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    parse_arguments(argc, argv,
+                    "Prints a trace's records, by launch, block and warp.\v"
+                    "Example:\n  warpsight dump run.wst --launch 1 --block 0 --warp 0-1",
+                    (option_group[]){{&own, &options},
+                                     {&input_argp, &options.input},
+                                     {&selection_argp, &options.wanted},
+                                     {0}});
     bool ok = !options.output || output_file_check(options.output, options.input.path, error);
     trace *t = ok ? input_open(options.input.path, &options.input.settings, error) : NULL;
     bool *chosen = t ? selection_resolve(&options.wanted, t, error) : NULL;

@@ -30,17 +30,10 @@ static char *put_hex(char *to, const char *before, uint64_t number, int least_di
 }
 
 static void put_csv_text(FILE *out, const char *text) {
-    table *t = table_new("", "");
-    table_add_column(t, (column){"x", NULL, "", "", COLUMN_TEXT, 0});
-    table_put_text(t, text);
-    char *csv;
-    size_t bytes;
-    FILE *stream = open_memstream(&csv, &bytes);
-    table_write_csv(t, stream);
-    fclose(stream);
-    fprintf(out, "%.*s,", (int)bytes - 3, csv + 2);
-    free(csv);
-    table_free(t);
+    char *valid = text_as_utf8(text ? text : "");
+    csv_write_text(valid, out);
+    fputc(',', out);
+    free(valid);
 }
 
 void printer_begin(record_printer *p) {

@@ -23,9 +23,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     import_options *options = state->input;
     ws_error error;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->input;
-        return 0;
     case 'o':
         options->output = options->input.settings.output = argument;
         return 0;
@@ -56,18 +53,14 @@ static bool import(const import_options *options, ws_error *error) {
 }
 
 static int run(int argc, char **argv, ws_error *error) {
-    static const struct argp_child children[] = {{.argp = &input_argp}, {0}};
-    static const struct argp argp = {
-        .options = option_list,
-        .parser = parse_option,
-        .doc =
-            "Converts a trace to .wst, which is smaller and far quicker to open. INPUT is a file, "
-            "a folder or - for standard input, and may be compressed or in a tar file.\v"
-            "Example:\n  warpsight import traces/kernelslist.g -o bfs.wst",
-        .children = children,
-    };
+    static const struct argp own = {.options = option_list, .parser = parse_option};
     import_options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    parse_arguments(
+        argc, argv,
+        "Converts a trace to .wst, which is smaller and far quicker to open. INPUT is a file, "
+        "a folder or - for standard input, and may be compressed or in a tar file.\v"
+        "Example:\n  warpsight import traces/kernelslist.g -o bfs.wst",
+        (option_group[]){{&own, &options}, {&input_argp, &options.input}, {0}});
     return import(&options, error) ? STATUS_OK : STATUS_FAILED;
 }
 

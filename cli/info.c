@@ -1,4 +1,5 @@
 // Everything here comes from the catalog, so no record is read.
+#include "analyzer/replay.h"
 #include "base/demangle.h"
 #include "base/number.h"
 #include "cli/command.h"
@@ -180,7 +181,6 @@ static bool describe(const output_options *output, const trace *t, const bool *c
             *name = demangle(trace_kernel_of(t, i)->name);
     }
     results *r = results_new("info");
-    results_set_trace(r, t->name, t->checksum);
     add_summary(r, t, TABLE_TEXT_ONLY); // people see it first, while CSV gives the launches
     add_launches(r, &v);
     if (output->table || output->save_path || output->format == FORMAT_JSON) {
@@ -188,7 +188,7 @@ static bool describe(const output_options *output, const trace *t, const bool *c
         add_sites(r, &v);
         add_events(r, t);
     }
-    results_add_trace_notes(r, t, chosen);
+    trace_describe(t, chosen, r);
     for (size_t i = 0; t->contexts.count > 1 && i < t->contexts.count; i++)
         results_note(r, "Context %u is %s.", t->contexts.items[i].number,
                      t->contexts.items[i].label);
@@ -200,29 +200,15 @@ static bool describe(const output_options *output, const trace *t, const bool *c
     return ok;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    (void)argument;
-    if (key != ARGP_KEY_INIT)
-        return ARGP_ERR_UNKNOWN;
-    info_options *options = state->input;
-    state->child_inputs[0] = &options->input;
-    state->child_inputs[1] = &options->wanted;
-    state->child_inputs[2] = &options->output;
-    return 0;
-}
-
 static int run(int argc, char **argv, ws_error *error) {
-    static const struct argp_child children[] = {
-        {.argp = &input_argp}, {.argp = &selection_argp}, {.argp = &output_argp}, {0}};
-    static const struct argp argp = {
-        .parser = parse_option,
-        .doc = "Says what a trace holds. Its tables are launches, summary, pcs and events.\v"
-               "Example:\n  warpsight info run.wst\n  warpsight info run.wst --table pcs",
-        .children = children,
-    };
     info_options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    parse_arguments(argc, argv,
+                    "Says what a trace holds. Its tables are launches, summary, pcs and events.\v"
+                    "Example:\n  warpsight info run.wst\n  warpsight info run.wst --table pcs",
+                    (option_group[]){{&input_argp, &options.input},
+                                     {&selection_argp, &options.wanted},
+                                     {&output_argp, &options.output},
+                                     {0}});
     trace *t = input_open(options.input.path, &options.input.settings, error);
     bool *chosen = t ? selection_resolve(&options.wanted, t, error) : NULL;
     bool ok = chosen && describe(&options.output, t, chosen, error);

@@ -1,6 +1,6 @@
 #include "traces/import/holding.h"
 
-#include "traces/import/hash_map.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <zstd.h>
@@ -8,10 +8,8 @@
 enum { HELD_WORDS = 1 << 20, PLACE_WORDS = sizeof(held_place) / 8, MAX_LAUNCHES = 1 << 21 };
 enum { SPOOL_LEVEL = -1 };
 
-HASH_MAP(numbers, uint64_t, uint64_t, hash_number, kh_int64_hash_equal) // NOLINT
-
 struct holding_store {
-    khash_t(numbers) * launch_of_key;
+    number_map *launch_of_key;       // from 1
     VECTOR(held_launch *) in_memory; // the launches with words
     size_t words;
     FILE *spool;
@@ -26,16 +24,15 @@ holding holding_begin(importer *im, source *in) {
 }
 
 held_launch *holding_launch(holding *h, uint64_t key) {
-    int is_new;
-    khint_t place = kh_put(numbers, h->store->launch_of_key, key, &is_new);
-    if (is_new) {
+    uint64_t *number = numbers_at(h->store->launch_of_key, key);
+    if (!*number) {
         held_launch *launch = NEW(held_launch, 1);
         *launch = (held_launch){.key = key, .line_number = h->in->line_number};
-        kh_value(h->store->launch_of_key, place) = h->launches.count;
         VECTOR_PUSH(h->launches, launch);
+        *number = h->launches.count;
     }
     if (h->launches.count <= MAX_LAUNCHES)
-        return h->launches.items[kh_value(h->store->launch_of_key, place)];
+        return h->launches.items[*number - 1];
     source_set_error(h->in, "the trace has more than this format's limit of %d launches",
                      MAX_LAUNCHES);
     return NULL;
@@ -94,7 +91,7 @@ bool holding_add(holding *h, held_launch *launch, held_place place, const ws_rec
 typedef struct {
     holding *holding;
     import_launch launch;
-    khash_t(numbers) * labels; // of each block, a bit for each that it uses
+    number_map *labels; // of each block, a bit for each that it uses
     uint32_t most_labels;
 } release;
 
@@ -133,16 +130,14 @@ static bool visit_records(release *r, const held_launch *launch, held_visitor *v
 
 static void note_label(release *r, const ws_warp *warp, const record *packed) {
     (void)packed;
-    int is_new;
-    khint_t place = kh_put(numbers, r->labels, warp->block, &is_new);
-    uint64_t *labels = &kh_value(r->labels, place);
-    *labels = (is_new ? 0 : *labels) | UINT64_C(1) << warp->warp;
+    uint64_t *labels = numbers_at(r->labels, warp->block);
+    *labels |= UINT64_C(1) << warp->warp;
     r->most_labels = MAX(r->most_labels, (uint32_t)__builtin_popcountll(*labels));
 }
 
 // A block that was moved while it ran has more labels than warps, and some must share.
 static uint32_t rank_of_label(const release *r, const ws_warp *warp) {
-    uint64_t labels = kh_value(r->labels, kh_get(numbers, r->labels, warp->block));
+    uint64_t labels = *numbers_at(r->labels, warp->block);
     uint32_t rank = (uint32_t)__builtin_popcountll(labels & ((UINT64_C(1) << warp->warp) - 1));
     return rank % launch_block_warps(&r->launch.info);
 }

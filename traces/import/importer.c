@@ -1,7 +1,7 @@
 #include "traces/import/importer.h"
 
+#include "base/hash.h"
 #include "base/text.h"
-#include "traces/import/hash_map.h"
 
 #include <inttypes.h>
 
@@ -27,27 +27,25 @@ static bool same_shape(const ws_site *a, const ws_site *b) {
            same_text(a->file, b->file);
 }
 
-HASH_MAP(shapes, const ws_site *, uint32_t, hash_shape, same_shape)   // NOLINT
-HASH_MAP(sites, uint64_t, uint32_t, hash_number, kh_int64_hash_equal) // NOLINT
-HASH_MAP(texts, const char *, uint32_t, hash_text, same_text)         // NOLINT
+HASH_MAP(shapes, const ws_site *, uint32_t, hash_shape, same_shape) // NOLINT
 
 typedef struct {
     char *what;
     uint64_t count;
 } tally;
 
+// Kernel and site numbers are stored one too high, so that 0 is a key that is new.
 struct importer_tables {
-    khash_t(sites) * sites;
-    khash_t(texts) * kernels, *notes, *texts;
+    text_map *kernels, *notes, *texts;
+    number_map *sites;
     khash_t(shapes) * shape_numbers;
     VECTOR(ws_site *) shapes;
     VECTOR(tally) tallies;
-    text_list owned; // the keys' texts
 };
 
 void importer_start(importer *im) {
     im->tables = NEW(struct importer_tables, 1);
-    im->tables->sites = kh_init(sites);
+    im->tables->sites = kh_init(numbers);
     im->tables->kernels = kh_init(texts);
     im->tables->notes = kh_init(texts);
     im->tables->texts = kh_init(texts);
@@ -64,43 +62,30 @@ void importer_finish(importer *im) {
         free(entry->what);
     }
     free(t->tallies.items);
-    kh_destroy(sites, t->sites);
-    kh_destroy(texts, t->kernels);
-    kh_destroy(texts, t->notes);
-    kh_destroy(texts, t->texts);
+    kh_destroy(numbers, t->sites);
+    text_map_free(t->kernels);
+    text_map_free(t->notes);
+    text_map_free(t->texts);
     kh_destroy(shapes, t->shape_numbers);
     for (size_t i = 0; i < t->shapes.count; i++)
         free(t->shapes.items[i]);
     free(t->shapes.items);
-    names_free(&t->owned);
     free(t);
 }
 
-// The place of `text` in a map, where it is put if it is new.
-static khint_t place_of(importer *im, khash_t(texts) * map, const char *text, int *is_new) {
-    khint_t place = kh_put(texts, map, text, is_new);
-    if (*is_new) {
-        char *copy = text_copy(text);
-        VECTOR_PUSH(im->tables->owned, copy);
-        kh_key(map, place) = copy;
-    }
-    return place;
-}
-
 uint32_t importer_kernel(importer *im, const char *name) {
-    int is_new;
-    khint_t place = place_of(im, im->tables->kernels, name, &is_new);
-    if (is_new)
-        kh_value(im->tables->kernels, place) = ws_write_kernel(im->writer, name);
-    return kh_value(im->tables->kernels, place);
+    uint64_t *number = text_map_at(im->tables->kernels, name);
+    if (!*number)
+        *number = ws_write_kernel(im->writer, name) + UINT64_C(1);
+    return (uint32_t)(*number - 1);
 }
 
 static const char *intern(importer *im, const char *text) {
     if (!text)
         return NULL;
-    int is_new;
-    khint_t place = place_of(im, im->tables->texts, text, &is_new);
-    return kh_key(im->tables->texts, place);
+    text_map *map = im->tables->texts;
+    text_map_at(map, text);
+    return kh_key(map, kh_get(texts, map, text));
 }
 
 uint32_t importer_shape(importer *im, const ws_site *site) {
@@ -121,11 +106,10 @@ uint32_t importer_shape(importer *im, const ws_site *site) {
 
 uint32_t importer_site_of_shape(importer *im, uint32_t kernel, uint32_t shape) {
     struct importer_tables *t = im->tables;
-    int is_new;
-    khint_t place = kh_put(sites, t->sites, (uint64_t)kernel << 32 | shape, &is_new);
-    if (is_new)
-        kh_value(t->sites, place) = ws_write_site(im->writer, kernel, t->shapes.items[shape]);
-    return kh_value(t->sites, place);
+    uint64_t *number = numbers_at(t->sites, (uint64_t)kernel << 32 | shape);
+    if (!*number)
+        *number = ws_write_site(im->writer, kernel, t->shapes.items[shape]) + UINT64_C(1);
+    return (uint32_t)(*number - 1);
 }
 
 uint32_t importer_site(importer *im, uint32_t kernel, const ws_site *site) {
@@ -144,9 +128,7 @@ void importer_note(importer *im, uint32_t kernel, const char *format, ...) {
     char *note = text_format_utf8(format, arguments);
     va_end(arguments);
     char *key = text_format("%" PRIu32 " %s", kernel, note);
-    int is_new;
-    place_of(im, im->tables->notes, key, &is_new);
-    if (is_new)
+    if (!(*text_map_at(im->tables->notes, key))++)
         ws_write_note(im->writer, kernel, note);
     free(key);
     free(note);

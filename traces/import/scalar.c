@@ -1,16 +1,8 @@
 #include "traces/import/scalar.h"
 
-#include "traces/import/hash_map.h"
-
 #include <inttypes.h>
 
 enum { MAX_ACCESS_BYTES = 1 << 16, OBJECT_LINE_BYTES = 128, DIRECT_ID_BITS = 40 };
-
-HASH_MAP(objects, uint64_t, uint64_t, hash_number, kh_int64_hash_equal) // NOLINT
-
-struct object_numbers {
-    khash_t(objects) * of_large_ids;
-};
 
 scalar_trace scalar_begin(importer *im, source *in, uint32_t flags) {
     scalar_trace s = {.im = im, .in = in};
@@ -51,29 +43,24 @@ bool scalar_access(scalar_trace *s, ws_kind kind, uint64_t address, uint64_t byt
 
 // Ids that are hashes would not fit an address, so they are numbered as they first appear.
 bool scalar_object(scalar_trace *s, uint64_t id) {
-    if (!s->objects) {
-        s->objects = NEW(struct object_numbers, 1);
-        s->objects->of_large_ids = kh_init(objects);
+    if (!s->large_ids) {
+        s->large_ids = kh_init(numbers);
         importer_note(s->im, WS_WHOLE_TRACE,
                       "Each object is one line of %d bytes, whatever its size, and each request "
                       "loads its first byte.",
                       OBJECT_LINE_BYTES);
     }
     if (id >> DIRECT_ID_BITS) {
-        khash_t(objects) *numbers = s->objects->of_large_ids;
-        int is_new;
-        khint_t place = kh_put(objects, numbers, id, &is_new);
-        if (is_new)
-            kh_value(numbers, place) = (UINT64_C(1) << DIRECT_ID_BITS) + kh_size(numbers);
-        id = kh_value(numbers, place);
+        uint64_t *number = numbers_at(s->large_ids, id);
+        if (!*number)
+            *number = (UINT64_C(1) << DIRECT_ID_BITS) + kh_size(s->large_ids);
+        id = *number;
     }
     return scalar_access(s, WS_LOAD, id * OBJECT_LINE_BYTES, 1);
 }
 
 bool scalar_end(scalar_trace *s) {
-    if (s->objects)
-        kh_destroy(objects, s->objects->of_large_ids);
-    free(s->objects);
+    kh_destroy(numbers, s->large_ids);
     importer_count(s->im, "Instruction fetches left out", s->fetches);
     return import_launch_end(s->im, &s->launch, !s->in->failed);
 }

@@ -2,6 +2,7 @@
 // thread, for the flat preset.
 #pragma once
 
+#include "base/hash.h"
 #include "traces/import/importer.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     uint64_t pc;      // of the accesses that follow; 0 in a format without PCs
     uint64_t fetches; // instruction fetches so far, which become gaps
     uint64_t fetches_written;
-    struct object_numbers *objects;
+    number_map *large_ids;
 } scalar_trace;
 
 // `flags` are the launch's. Call scalar_end whether or not reading fails.

@@ -1,7 +1,5 @@
 #include "traces/import/volume.h"
 
-#include "base/output_file.h"
-
 #include <archive.h>
 #include <archive_entry.h>
 #include <dirent.h>
@@ -145,9 +143,18 @@ static file_span open_span(const volume *v, const char *path) {
     return span;
 }
 
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 source *volume_open(const volume *v, const char *path, ws_error *error) {
-    if (v->output && !v->spool && !output_file_check(v->output, path, error))
+    if (v->output && !v->spool && is_same_file(v->output, path)) {
+        error_set(error, "%s is part of the input, and would be lost: write to another file",
+                  v->output);
         return NULL;
+    }
     file_span span = open_span(v, path);
     if (span.descriptor >= 0)
         return source_open(span, strcmp(path, "-") ? path : STANDARD_INPUT_NAME, v->bar, error);

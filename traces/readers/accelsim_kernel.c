@@ -1,6 +1,6 @@
 // One kernel file: a header, then instructions that are raw (in the order in which they ran, each
 // with its block and warp) or grouped (by block and warp).
-#include "traces/import/hash_map.h"
+#include "base/hash.h"
 #include "traces/readers/accelsim.h"
 
 #include <inttypes.h>
@@ -179,7 +179,7 @@ static bool read_grouped(kernel_file *k, const char *line, uint64_t *blocks) {
 }
 
 // Warps leave this map as they end, so it holds about as many as the GPU does.
-HASH_MAP(warps, uint64_t, warp_state, hash_number, kh_int64_hash_equal) // NOLINT
+NUMBER_MAP(warps, warp_state) // NOLINT
 
 static uint32_t lanes_of_warp(const ws_launch *launch, uint32_t warp) {
     uint32_t threads = launch_block_threads(launch) - warp * WS_LANES;
@@ -197,17 +197,13 @@ static bool read_raw_line(kernel_file *k, const char *line, khash_t(warps) * run
         !accelsim_check_warp(k, columns[3]))
         return false;
     warp.warp = (uint32_t)columns[3];
-    int is_new;
-    khint_t place =
-        kh_put(warps, running, warp.block * (WS_MAX_BLOCK_THREADS / WS_LANES) + warp.warp, &is_new);
-    warp_state *state = &kh_value(running, place);
-    if (is_new)
-        *state = (warp_state){0};
+    uint64_t key = warp.block * (WS_MAX_BLOCK_THREADS / WS_LANES) + warp.warp;
+    warp_state *state = warps_at(running, key);
     if (!accelsim_instruction(k, line, k->in->line_end, columns, &warp, state))
         return false;
     *ended = state->ended;
     if (state->ended && !(lanes_of_warp(&k->launch.info, warp.warp) & ~state->exited))
-        kh_del(warps, running, place);
+        kh_del(warps, running, kh_get(warps, running, key));
     return true;
 }
 
