@@ -2,7 +2,9 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g1
 PYTHON ?= /usr/bin/python3
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
+endif
 
 override CPPFLAGS += -I. -Iinclude -I$(BUILD) -D_GNU_SOURCE
 WARNINGS = -Wall -Wextra -Wconversion

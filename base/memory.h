@@ -16,7 +16,7 @@
 
 // Visits the set bits of `mask` from the lowest, with `bit` as each one's position.
 #define FOR_EACH_BIT(bit, mask)                                                                    \
-    for (uint64_t bit##_rest = (mask), bit = 0;                                                    \
+    for (uint64_t bit##_rest = (mask), (bit) = 0;                                                  \
          bit##_rest && ((bit) = (uint64_t)__builtin_ctzll(bit##_rest), true);                      \
          bit##_rest &= bit##_rest - 1)
 

@@ -17,7 +17,7 @@ enum { VARINT_MAX_BYTES = 10 };
 
 static inline void put_bytes(byte_buffer *out, const void *data, size_t bytes) {
     VECTOR_RESERVE(*out, bytes);
-    if (bytes)
+    if (data)
         memcpy(out->items + out->count, data, bytes);
     out->count += bytes;
 }

@@ -34,7 +34,7 @@ static inline const record *record_next(const record *r) {
 }
 
 #define FOR_EACH_RECORD(r, run)                                                                    \
-    for (const record *r = (run)->begin; (r) < (run)->end; (r) = record_next(r))
+    for (const record *(r) = (run)->begin; (r) < (run)->end; (r) = record_next(r))
 
 static inline uint32_t lane_count(uint32_t mask) {
     return (uint32_t)__builtin_popcount(mask);

@@ -56,7 +56,7 @@ static bool adopt_catalog(trace *t, byte_buffer bytes) {
 }
 
 static bool read_catalog(trace *t, ws_error *error) {
-    wst_extent extent;
+    wst_extent extent = {0};
     byte_buffer bytes = {0};
     if (!find_catalog(t, &extent, error) ||
         !wst_read_blob(t, extent, WST_CATALOG, &bytes, &t->checksum, error)) {
