@@ -1,15 +1,15 @@
+#include "base/choice.h"
 #include "base/number.h"
 #include "base/output_file.h"
-#include "base/suggest.h"
 #include "cli/command.h"
+#include "cli/input.h"
 #include "traces/generation.h"
 
 #include <inttypes.h>
-#include <omp.h>
 
 DECLARE_REGISTRY(generators);
 
-enum { GRAPH = 0x100, SEED, ITERATIONS, BLOCKS, BLOCK_THREADS, THREADS };
+enum { GRAPH = 0x100, SEED, ITERATIONS, BLOCKS, BLOCK_THREADS };
 
 typedef struct {
     generation generation;
@@ -23,73 +23,38 @@ static const struct argp_option option_list[] = {
     {"iterations", ITERATIONS, "N", 0, "How often each kernel is launched (default 1)", 0},
     {"blocks", BLOCKS, "N", 0, "At most this many blocks, which then loop over the work", 0},
     {"block-threads", BLOCK_THREADS, "N", 0, "A multiple of 32 (default 256)", 0},
-    {"threads", THREADS, "N", 0, "CPU threads (default: all)", 0},
     {0},
 };
 
-// Counts take the suffixes of sizes, so that 1M is 2^20.
-static bool parse_amount(const char *name, const char *text, uint64_t least, uint64_t most,
-                         uint64_t *amount, ws_error *error) {
-    return (parse_size(text, amount, error) &&
-            parse_count(number_plain(*amount).text, least, most, amount, error)) ||
-           FAIL_IN(error, "%s", name);
-}
-
-static bool choose_generator(generation *g, const char *name, ws_error *error) {
-    size_t count = REGISTRY_COUNT(generators), chosen = 0;
-    const char **names = NEW(const char *, count);
-    for (size_t i = 0; i < count; i++)
-        names[i] = ((const generator *)REGISTRY_ITEM(generators, i))->name;
-    bool known = choose_name("generator", name, names, count, &chosen, error);
-    free(names);
-    g->generator = REGISTRY_ITEM(generators, chosen);
-    for (size_t i = 0; i < GENERATOR_MAX_PARAMETERS; i++)
-        g->values[i] = g->generator->parameters[i].fallback;
-    return known;
-}
-
-static bool set_parameter(generation *g, char *assignment, ws_error *error) {
-    const generator_parameter *known = g->generator->parameters;
-    const char *names[GENERATOR_MAX_PARAMETERS], *key = strsep(&assignment, "=");
-    size_t count = 0, at = 0;
-    for (; count < GENERATOR_MAX_PARAMETERS && known[count].name; count++)
-        names[count] = known[count].name;
-    return choose_name("parameter", key, names, count, &at, error) &&
-           parse_amount(key, assignment ? assignment : "", known[at].least, known[at].most,
-                        &g->values[at], error);
-}
-
-static bool parse_description(generation *g, const char *description, ws_error *error) {
-    char *copy = text_copy(description), *rest = copy;
-    bool ok = choose_generator(g, strsep(&rest, ":"), error);
-    if (ok && g->graph_path && !g->generator->reads_graph)
-        ok = FAIL(error, "%s takes no --graph", g->generator->name);
-    if (ok && g->graph_path && rest)
-        ok = FAIL(error, "'%s' shapes a generated graph, but --graph gives one", rest);
-    while (ok && rest)
-        ok = set_parameter(g, strsep(&rest, ","), error);
-    free(copy);
-    return ok;
+static bool choose_generator(generation *g, const char *text, ws_error *error) {
+    choice chosen;
+    bool ok = choice_parse(MODULE_LIST("generator", generators), text, &chosen, error);
+    g->generator = chosen.module;
+    for (size_t i = 0; i < WS_MAX_PARAMETERS; i++)
+        g->values[i] = (uint64_t)chosen.values[i];
+    choice_free(&chosen);
+    if (!ok || !g->graph_path)
+        return ok;
+    if (!g->generator->reads_graph)
+        return FAIL(error, "%s takes no --graph", g->generator->description.name);
+    return !strchr(text, ':') ||
+           FAIL(error, "%s describes a generated graph, but --graph gives one", text);
 }
 
 static bool parse_number_option(generation *g, int key, const char *text, ws_error *error) {
-    uint64_t threads;
     switch (key) {
     case SEED:
         return parse_count(text, 0, UINT64_MAX, &g->seed, error) || FAIL_IN(error, "--seed");
     case ITERATIONS:
-        return parse_amount("--iterations", text, 1, 1 << 24, &g->iterations, error);
+        return parse_count(text, 1, 1 << 24, &g->iterations, error) ||
+               FAIL_IN(error, "--iterations");
     case BLOCKS:
-        return parse_amount("--blocks", text, 1, INT32_MAX, &g->blocks, error);
-    case BLOCK_THREADS:
-        return parse_amount("--block-threads", text, WS_LANES, 1024, &g->block_threads, error) &&
-               (g->block_threads % WS_LANES == 0 ||
-                FAIL(error, "--block-threads: %s is not a multiple of 32", text));
+        return parse_count(text, 1, INT32_MAX, &g->blocks, error) || FAIL_IN(error, "--blocks");
     default:
-        if (!parse_amount("--threads", text, 1, 1024, &threads, error))
-            return false;
-        omp_set_num_threads((int)threads);
-        return true;
+        return (parse_count(text, WS_LANES, 1024, &g->block_threads, error) &&
+                (g->block_threads % WS_LANES == 0 ||
+                 FAIL(error, "%s is not a multiple of 32", text))) ||
+               FAIL_IN(error, "--block-threads");
     }
 }
 
@@ -105,19 +70,18 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->description = argument;
     else if (key == ARGP_KEY_END && !(options->description && options->output))
         argp_error(state, "name a generator, and the trace to write with -o");
-    else if (key < SEED || key > THREADS)
+    else if (key < SEED || key > BLOCK_THREADS)
         return ARGP_ERR_UNKNOWN;
     else if (!parse_number_option(&options->generation, key, argument, &error))
         argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
     return 0;
 }
 
-static void describe_generator(const generator *g, FILE *out) {
-    fprintf(out, "  %s: %s\n", g->name, g->summary);
-    for (size_t i = 0; i < GENERATOR_MAX_PARAMETERS && g->parameters[i].name; i++) {
-        const generator_parameter *p = &g->parameters[i];
-        fprintf(out, "    %s=%-*" PRIu64 "%s\n", p->name, 18 - (int)strlen(p->name), p->fallback,
-                p->meaning);
+static void describe_generator(const ws_description *description, FILE *out) {
+    fprintf(out, "  %s: %s\n", description->name, description->summary);
+    for (size_t i = 0; i < parameter_count(description); i++) {
+        const ws_parameter *p = &description->parameters[i];
+        fprintf(out, "    %s=%-*s%s\n", p->name, 15 - (int)strlen(p->name), p->initial, p->summary);
     }
 }
 
@@ -151,6 +115,7 @@ static bool write_trace(generate_options *options, const char *path, ws_error *e
 }
 
 static int run(int argc, char **argv, ws_error *error) {
+    static const struct argp_child children[] = {{.argp = &threads_argp}, {0}};
     static const struct argp parser = {
         .options = option_list,
         .parser = parse_option,
@@ -159,10 +124,11 @@ static int run(int argc, char **argv, ws_error *error) {
                "Example:\n"
                "  warpsight generate stencil:width=2K,height=512 --iterations 4 -o jacobi.wst\n"
                "  warpsight generate pagerank --graph roads.gr -o roads.wst",
+        .children = children,
         .help_filter = add_generators_to_help};
     generate_options options = {.generation = {.seed = 1, .iterations = 1, .block_threads = 256}};
     argp_parse(&parser, argc, argv, 0, NULL, &options);
-    if (!parse_description(&options.generation, options.description, error))
+    if (!choose_generator(&options.generation, options.description, error))
         return STATUS_FAILED;
     output_file *file = output_file_open(options.output, options.generation.graph_path, error);
     bool done = file && output_file_finish(
@@ -170,5 +136,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return done ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command generate = {"generate", "Write a synthetic trace", 140, run};
+static const command generate = {"generate", "Write a synthetic trace", 90, run};
 REGISTER(commands, generate);

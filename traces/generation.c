@@ -28,7 +28,7 @@ uint64_t generate_input(generation *g, const char *name, uint64_t elements) {
 }
 
 static void describe_kernel(generation *g, const generated_kernel *kernel) {
-    char *file = text_format("%s.cu", g->generator->name);
+    char *file = text_format("%s.cu", g->generator->description.name);
     uint32_t number = ws_write_kernel(g->writer, kernel->name);
     if (number == 0)
         ws_write_source(g->writer, file, g->generator->source);

@@ -6,14 +6,8 @@
 #include "base/registry.h"
 #include "traces/record.h"
 
-enum { ELEMENT_BYTES = 4, GENERATOR_MAX_PARAMETERS = 6, GENERATOR_MAX_KERNELS = 2 };
+enum { ELEMENT_BYTES = 4, GENERATOR_MAX_KERNELS = 2 };
 #define GENERATOR_MAX_ITEMS (UINT64_C(1) << 36)
-
-typedef struct {
-    const char *name;
-    uint64_t fallback, least, most;
-    const char *meaning;
-} generator_parameter;
 
 // One warp at work on the items from `first` on, one to each lane of `mask`.
 typedef struct {
@@ -38,17 +32,16 @@ typedef struct {
 typedef struct generation generation;
 
 typedef struct {
-    const char *name, *summary;
-    const char *source; // the CUDA that it stands for, which results by line show
+    ws_description description; // its parameters are whole numbers
+    const char *source;         // the CUDA that it stands for, which results by line show
     bool reads_graph;
-    generator_parameter parameters[GENERATOR_MAX_PARAMETERS];
     bool (*generate)(generation *g, ws_error *error);
 } generator;
 
 struct generation {
     const generator *generator;
-    uint64_t values[GENERATOR_MAX_PARAMETERS]; // of the generator's parameters
-    const char *graph_path;                    // NULL for a generated graph
+    uint64_t values[WS_MAX_PARAMETERS]; // of the generator's parameters
+    const char *graph_path;             // NULL for a generated graph
     uint64_t seed, iterations;
     uint64_t block_threads;
     uint64_t blocks; // 0 for a thread per item

@@ -57,18 +57,19 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator embedding_bag = {
-    .name = "embedding-bag",
-    .summary = "sums rows of a table, a warp to a bag",
+    .description = {"embedding-bag",
+                    "sums rows of a table, a warp to a bag",
+                    {{"bags", "4K", "in a launch", WS_WHOLE_NUMBER, 1, .most = 1 << 30},
+                     {"lookups", "32", "in a bag", WS_WHOLE_NUMBER, 1, .most = 1 << 16},
+                     {"rows", "1M", "in the table", WS_WHOLE_NUMBER, 1, .most = 1 << 30},
+                     {"dimension", "64", "elements in a row", WS_WHOLE_NUMBER, 1, .most = 1 << 16},
+                     {"zipf", "80", "percent of look-ups that follow Zipf's law", WS_WHOLE_NUMBER,
+                      0, .most = 100}}},
     .source = "for (int i = bag * lookups; i < (bag + 1) * lookups; i++) {\n"
               "    int row = index[i];\n"
               "    for (int d = lane; d < dimension; d += 32) sum[d / 32] += table[row][d];\n"
               "}\n"
               "for (int d = lane; d < dimension; d += 32) out[bag][d] = sum[d / 32];\n",
-    .parameters = {{"bags", 4096, 1, 1 << 30, "in a launch"},
-                   {"lookups", 32, 1, 1 << 16, "in a bag"},
-                   {"rows", 1 << 20, 1, 1 << 30, "in the table"},
-                   {"dimension", 64, 1, 1 << 16, "elements in a row"},
-                   {"zipf", 80, 0, 100, "percent of look-ups that follow Zipf's law"}},
     .generate = generate,
 };
 REGISTER(generators, embedding_bag);

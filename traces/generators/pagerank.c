@@ -52,8 +52,7 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator pagerank = {
-    .name = "pagerank",
-    .summary = "pull PageRank, two launches an iteration",
+    .description = {"pagerank", "pull PageRank, two launches an iteration", {GRAPH_PARAMETERS}},
     .source = "share[i] = rank[i] / degree[i];\n"
               "\n"
               "for (int e = offsets[i], end = offsets[i + 1]; e < end; e++) {\n"
@@ -62,7 +61,6 @@ static const generator pagerank = {
               "}\n"
               "rank[i] = 0.15f / vertices + 0.85f * sum;\n",
     .reads_graph = true,
-    .parameters = {GRAPH_PARAMETERS},
     .generate = generate,
 };
 REGISTER(generators, pagerank);

@@ -30,12 +30,14 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator uniform = {
-    .name = "random",
-    .summary = "gathers from a table, uniformly at random",
+    .description = {"random",
+                    "gathers from a table, uniformly at random",
+                    {{"elements", "1M", "gathered", WS_WHOLE_NUMBER, 1,
+                      .most = GENERATOR_MAX_ITEMS},
+                     {"table", "16M", "elements to choose from", WS_WHOLE_NUMBER, 1,
+                      .most = GENERATOR_MAX_ITEMS}}},
     .source = "int chosen = index[i];\n"
               "out[i] = table[chosen];\n",
-    .parameters = {{"elements", 1 << 20, 1, GENERATOR_MAX_ITEMS, "gathered"},
-                   {"table", 1 << 24, 1, GENERATOR_MAX_ITEMS, "elements to choose from"}},
     .generate = generate,
 };
 REGISTER(generators, uniform);

@@ -35,8 +35,7 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator spmv = {
-    .name = "spmv",
-    .summary = "a CSR matrix times a vector, a thread to a row",
+    .description = {"spmv", "a CSR matrix times a vector, a thread to a row", {GRAPH_PARAMETERS}},
     .source = "for (int e = offsets[i], end = offsets[i + 1]; e < end; e++) {\n"
               "    int column = neighbours[e];\n"
               "    float weight = value[e];\n"
@@ -44,7 +43,6 @@ static const generator spmv = {
               "}\n"
               "y[i] = sum;\n",
     .reads_graph = true,
-    .parameters = {GRAPH_PARAMETERS},
     .generate = generate,
 };
 REGISTER(generators, spmv);

@@ -51,15 +51,15 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator stencil = {
-    .name = "stencil",
-    .summary = "five-point Jacobi sweeps between two grids",
+    .description = {"stencil",
+                    "five-point Jacobi sweeps between two grids",
+                    {{"width", "1K", "elements in a row", WS_WHOLE_NUMBER, 3, .most = 1 << 18},
+                     {"height", "1K", "rows", WS_WHOLE_NUMBER, 3, .most = 1 << 18}}},
     .source = "if (on_border(i)) continue;\n"
               "float sum = in[i];\n"
               "sum += in[i - 1] + in[i + 1];\n"
               "sum += in[i - width] + in[i + width];\n"
               "out[i] = sum / 5;\n",
-    .parameters = {{"width", 1024, 3, 1 << 18, "elements in a row"},
-                   {"height", 1024, 3, 1 << 18, "rows"}},
     .generate = generate,
 };
 REGISTER(generators, stencil);

@@ -26,10 +26,11 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator stream = {
-    .name = "stream",
-    .summary = "adds two vectors: coalesced, with no reuse",
+    .description = {"stream",
+                    "adds two vectors: coalesced, with no reuse",
+                    {{"elements", "1M", "in each vector", WS_WHOLE_NUMBER, 1,
+                      .most = GENERATOR_MAX_ITEMS}}},
     .source = "sum[i] = a[i] + b[i];\n",
-    .parameters = {{"elements", 1 << 20, 1, GENERATOR_MAX_ITEMS, "in each vector"}},
     .generate = generate,
 };
 REGISTER(generators, stream);

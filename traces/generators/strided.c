@@ -24,11 +24,11 @@ static bool generate(generation *g, ws_error *error) {
 }
 
 static const generator strided = {
-    .name = "strided",
-    .summary = "copies every nth element",
+    .description = {"strided",
+                    "copies every nth element",
+                    {{"elements", "1M", "copied", WS_WHOLE_NUMBER, 1, .most = GENERATOR_MAX_ITEMS},
+                     {"stride", "8", "in elements", WS_WHOLE_NUMBER, 0, .most = 1 << 20}}},
     .source = "out[i] = in[i * stride];\n",
-    .parameters = {{"elements", 1 << 20, 1, GENERATOR_MAX_ITEMS, "copied"},
-                   {"stride", 8, 0, 1 << 20, "in elements"}},
     .generate = generate,
 };
 REGISTER(generators, strided);

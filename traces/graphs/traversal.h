@@ -7,9 +7,9 @@
 // A graph generator's first parameters. They shape the graph when no file is given.
 // clang-format off
 #define GRAPH_PARAMETERS                                                                           \
-    {"vertices", 1 << 16, 1, GRAPH_MAX_VERTICES, "in the generated graph"},                        \
-    {"degree", 16, 1, 1 << 16, "edges drawn per vertex"},                                          \
-    {"skew", 76, 50, 99, "50 is uniform, 76 close to Graph500"}
+    {"vertices", "64K", "to generate", WS_WHOLE_NUMBER, 1, .most = GRAPH_MAX_VERTICES},            \
+    {"degree", "16", "edges drawn per vertex", WS_WHOLE_NUMBER, 1, .most = 1 << 16},               \
+    {"skew", "76", "50 is uniform, 76 close to Graph500", WS_WHOLE_NUMBER, 50, .most = 99}
 // clang-format on
 
 typedef struct {
