@@ -1,6 +1,6 @@
 // Presets are INI text, built in or in a file. Each starts from `flat`, or from the built-in one
 // that its first key, `based_on`, names.
-#include "analyzer/gpu.h"
+#include "analyzer/gpgpusim_config.h"
 #include "base/suggest.h"
 
 #include <errno.h>
@@ -83,11 +83,11 @@ static bool load_file(gpu *g, const char *path, FILE *file, ws_error *error) {
     else if (strlen(text) < bytes)
         error_set(error, "%s: byte %zu is a NUL: save the preset as UTF-8 text", path,
                   strlen(text));
-    else
-        ok = load_built_in(g, ROOT_PRESET, error) && load_text(g, path, text, error);
-    free(text);
-    if (ok)
+    else if (is_gpgpusim_config(text))
+        ok = load_built_in(g, GPGPUSIM_PRESET, error) && gpgpusim_config_load(g, path, text, error);
+    else if ((ok = load_built_in(g, ROOT_PRESET, error) && load_text(g, path, text, error)))
         g->checked = (gpu_text){"not checked against hardware"};
+    free(text);
     return ok;
 }
 
