@@ -21,12 +21,14 @@ struct frame_cache {
     slot **slot_of_frame;
     uint32_t asked_end, read_end; // past the furthest frame asked for, and read ahead
     uint64_t clock;
+    bool keeps; // then each frame has a slot, and the index is `own_index`
+    launch_index own_index;
     size_t slot_count;
     slot slots[];
 };
 
-frame_cache *frame_cache_open(const trace *t, size_t launch, const launch_index *index) {
-    size_t slot_count = MIN(index->frames.count, SLOTS);
+static frame_cache *create(const trace *t, size_t launch, const launch_index *index,
+                           size_t slot_count) {
     frame_cache *c = allocate(1, sizeof *c + slot_count * sizeof(slot));
     *c = (frame_cache){t,
                        launch,
@@ -38,13 +40,51 @@ frame_cache *frame_cache_open(const trace *t, size_t launch, const launch_index 
     return c;
 }
 
-void frame_cache_close(frame_cache *c) {
-    if (!c)
-        return;
+static void destroy(frame_cache *c) {
+    index_free(&c->own_index);
     for (size_t i = 0; i < c->slot_count; i++)
         decoded_frame_free(&c->slots[i].decoded);
     free(c->slot_of_frame);
     free(c);
+}
+
+frame_cache *frame_cache_open(const trace *t, size_t launch, const launch_index *index) {
+    if (t->kept_frames && t->kept_frames[launch])
+        return t->kept_frames[launch];
+    return create(t, launch, index, MIN(index->frames.count, SLOTS));
+}
+
+void frame_cache_close(frame_cache *c) {
+    if (c && !c->keeps)
+        destroy(c);
+}
+
+bool frames_keep(trace *t, uint64_t bytes, ws_error *error) {
+    t->kept_frames = NEW(frame_cache *, t->launches.count);
+    for (size_t launch = 0; launch < t->launches.count; launch++) {
+        launch_index index = {0};
+        bool ok = index_read(t, launch, &index, error);
+        // A frame's buffer has its full size however little it holds.
+        uint64_t needed = index.frames.count * WST_FRAME_WORDS * sizeof(uint64_t);
+        if (!ok || needed > bytes) {
+            index_free(&index);
+            return ok;
+        }
+        bytes -= needed;
+        frame_cache *c = t->kept_frames[launch] = create(t, launch, &index, index.frames.count);
+        c->keeps = true;
+        c->own_index = index;
+        c->index = &c->own_index;
+    }
+    return true;
+}
+
+void frames_forget(trace *t) {
+    for (size_t launch = 0; t->kept_frames && launch < t->launches.count; launch++)
+        if (t->kept_frames[launch])
+            destroy(t->kept_frames[launch]);
+    free(t->kept_frames);
+    t->kept_frames = NULL;
 }
 
 static void drop(frame_cache *c, slot *s) {
@@ -53,7 +93,9 @@ static void drop(frame_cache *c, slot *s) {
 }
 
 // A free slot, or else the one that has been idle longest. NULL if all are in use.
-static slot *vacate(frame_cache *c) {
+static slot *vacate(frame_cache *c, uint32_t frame) {
+    if (c->keeps)
+        return &c->slots[frame];
     slot *oldest = NULL;
     for (slot *s = c->slots; s < c->slots + c->slot_count; s++) {
         if (s->state == FREE)
@@ -87,7 +129,7 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, ws_error *
     c->asked_end = MAX(c->asked_end, frame + 1);
     slot *s = NULL;
     while (!(s = c->slot_of_frame[frame]) || s->state != READY) {
-        slot *vacant = s ? NULL : vacate(c);
+        slot *vacant = s ? NULL : vacate(c, frame);
         if (!vacant)
             pthread_cond_wait(&c->changed, &c->lock);
         else if (!decode_into(c, vacant, frame, error))
@@ -106,7 +148,7 @@ void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
     slot *s = c->slot_of_frame[frame];
     s->runs_taken += runs_taken;
     if (--s->holders == 0) {
-        if (s->runs_taken >= s->decoded.runs.count)
+        if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
             drop(c, s);
         pthread_cond_broadcast(&c->changed);
     }
@@ -120,7 +162,7 @@ void frame_cache_read_ahead(frame_cache *c, uint32_t depth) {
         if (frame >= c->index->frames.count || frame - c->asked_end >= MIN(depth, SLOTS / 4))
             break;
         c->read_end = frame + 1;
-        slot *vacant = vacate(c);
+        slot *vacant = vacate(c, frame);
         ws_error reported_when_needed;
         if (!vacant || !decode_into(c, vacant, frame, &reported_when_needed))
             break;

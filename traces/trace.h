@@ -48,7 +48,8 @@ typedef struct {
     VECTOR(trace_launch) launches; // in program order
     VECTOR(trace_event) events;    // likewise
     VECTOR(trace_source) sources;
-    void *catalog; // holds all of the text above but `name`
+    struct frame_cache **kept_frames; // by launch; see frames_keep
+    void *catalog;                    // holds all of the text above but `name`
 } trace;
 
 enum { TRACE_SIGNATURE_BYTES = 20 };

@@ -1,0 +1,107 @@
+#include "cli/sweep/parts.h"
+
+#include "base/text.h"
+#include "traces/import/volume.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PART_SUFFIX ".sweep-part"
+
+char *parts_open(const char *output, ws_error *error) {
+    char *folder = text_format("%s.parts", output);
+    if (mkdir(folder, ACCESSPERMS) == 0 || errno == EEXIST)
+        return folder;
+    error_set(error, "%s: %s", folder, strerror(errno));
+    free(folder);
+    return NULL;
+}
+
+// A writer that was killed may have left its scratch file too.
+void parts_remove(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (text_ends_with(entry->d_name, PART_SUFFIX) || strstr(entry->d_name, ".warpsight-"))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+    rmdir(folder);
+}
+
+// FNV-1a.
+static uint64_t mix(uint64_t hash, const void *data, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
+    return hash;
+}
+
+static uint64_t mix_text(uint64_t hash, const char *text) {
+    return text ? mix(hash, text, strlen(text) + 1) : mix(hash, "\xff", 1);
+}
+
+// A name, and its size and time if it is a file.
+static uint64_t mix_file(uint64_t hash, const char *name) {
+    struct stat file;
+    if (name && stat(name, &file) == 0 && S_ISREG(file.st_mode)) {
+        int64_t facts[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
+        hash = mix(hash, facts, sizeof facts);
+    }
+    return mix_text(hash, name);
+}
+
+// A folder or a list of kernels stands for the files in that folder.
+static uint64_t mix_folder(uint64_t hash, const char *folder) {
+    text_list names = {0};
+    ws_error reported_on_opening;
+    volume_list(&(volume){0}, folder, &names, &reported_on_opening);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = path_join(folder, names.items[i]);
+        if (!strstr(names.items[i], ".h5"))
+            hash = mix_file(hash, path);
+        free(path);
+    }
+    names_free(&names);
+    return hash;
+}
+
+uint64_t trace_stamp(const char *path) {
+    struct stat file;
+    if (strcmp(path, "-") == 0 || stat(path, &file) != 0 ||
+        !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)))
+        return 0;
+    uint64_t hash = mix_file(mix_text(1, WS_VERSION), path);
+    if (S_ISDIR(file.st_mode) || strstr(basename(path), "kernelslist")) {
+        char *folder = S_ISDIR(file.st_mode) ? text_copy(path) : path_folder(path);
+        hash = mix_folder(hash, folder);
+        free(folder);
+    }
+    return hash | 1;
+}
+
+// A policy may be a shared object.
+static uint64_t mix_policy(uint64_t hash, const choice *policy) {
+    const char *text = policy ? policy->text : "";
+    char *name = text_format("%.*s", (int)strcspn(text, ":"), text);
+    hash = mix_file(mix_text(hash, text), name);
+    free(name);
+    return hash;
+}
+
+char *part_path(const char *folder, const sweep_plan *plan, const sweep_job *job, uint64_t stamp) {
+    char *text = sweep_job_text(job);
+    const char *texts[] = {text, plan->selection.kernel, plan->selection.launches,
+                           plan->input.format};
+    const int flags[] = {(int)plan->by, job->model.cold, job->model.keep_l1,
+                         plan->input.skip_missing};
+    uint64_t hash = mix(mix_file(stamp, job->model.gpu), flags, sizeof flags);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        hash = mix_text(hash, texts[i]);
+    for (size_t i = 0; i < plan->pairs.count; i++)
+        hash = mix_policy(mix_policy(hash, plan->pairs.items[i].l1), plan->pairs.items[i].l2);
+    free(text);
+    return text_format("%s/%016" PRIx64 PART_SUFFIX, folder, hash);
+}

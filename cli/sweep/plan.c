@@ -1,0 +1,163 @@
+#include "cli/sweep/plan.h"
+
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/grouping.h"
+
+#include <ctype.h>
+
+enum { MAX_JOBS = 1 << 20 };
+
+static bool is_model_option(int key, const char *name) {
+    for (const struct argp_option *option = model_argp.options; option->name; option++)
+        if (option->key == key)
+            return strcmp(option->name, name) == 0;
+    return false;
+}
+
+// Hands the model each value of a list as an option of its own.
+static void pass_values(int key, const char *argument, struct argp_state *state) {
+    const char *equals = strchr(argument, '='), *values = equals ? equals + 1 : argument;
+    char *start = text_format("%.*s", (int)(values - argument), argument);
+    bool has_own_commas = text_ends_with(start, "policy=") || text_ends_with(start, "carveouts=");
+    char *copy = text_copy(values);
+    for (char *rest = copy; rest;) {
+        char *single = text_format("%s%s", start, strsep(&rest, has_own_commas ? "" : ","));
+        model_argp.parser(key, single, state);
+        free(single);
+    }
+    free(copy);
+    free(start);
+}
+
+static error_t parse_model_option(int key, char *argument, struct argp_state *state) {
+    sweep_plan *plan = state->input;
+    if (key == ARGP_KEY_ARG) {
+        VECTOR_PUSH(plan->paths, argument);
+        return 0;
+    }
+    if (key == ARGP_KEY_END && !plan->paths.count)
+        argp_error(state, "needs at least one INPUT");
+    if (is_model_option(key, "gpu"))
+        VECTOR_PUSH(plan->gpus, argument);
+    if (!is_model_option(key, "set") && !is_model_option(key, "max-blocks") &&
+        !is_model_option(key, "warp-order"))
+        return model_argp.parser(key, argument, state);
+    pass_values(key, argument, state);
+    return 0;
+}
+
+static void add_to_axis(sweep_plan *plan, char *setting) {
+    char *key = text_format("%.*s", (int)strcspn(setting, "="), setting);
+    for (char *letter = key; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    size_t at = 0;
+    while (at < plan->axes.count && strcmp(plan->axes.items[at].key, key) != 0)
+        at++;
+    if (at == plan->axes.count)
+        VECTOR_PUSH(plan->axes, (sweep_axis){.key = text_copy(key)});
+    VECTOR_PUSH(plan->axes.items[at].settings, setting);
+    free(key);
+}
+
+static bool count_jobs(sweep_plan *plan, ws_error *error) {
+    double jobs = (double)(MAX(plan->gpus.count, 1) * plan->model.schedules.count);
+    for (size_t i = 0; i < plan->axes.count; i++)
+        jobs *= (double)plan->axes.items[i].settings.count;
+    if (jobs * (double)plan->paths.count > MAX_JOBS)
+        return FAIL(error, "that makes %.0f replays, and the limit is %d",
+                    jobs * (double)plan->paths.count, MAX_JOBS);
+    plan->jobs_per_trace = (size_t)jobs;
+    plan->jobs = plan->jobs_per_trace * plan->paths.count;
+    return true;
+}
+
+static bool check_names(const sweep_plan *plan, ws_error *error) {
+    const char *output = plan->output.save_path;
+    for (size_t i = 0; output && i < plan->paths.count; i++)
+        if (!output_file_check(output, plan->paths.items[i], error))
+            return false;
+    for (size_t i = 0; i < plan->gpus.count; i++)
+        if (!gpu_load(&(gpu){0}, plan->gpus.items[i], error))
+            return false;
+    return true;
+}
+
+bool sweep_plan_parse(int argc, char **argv, sweep_plan *plan, ws_error *error) {
+    const struct argp lists_argp = {
+        .options = model_argp.options, .parser = parse_model_option, .args_doc = "INPUT..."};
+    *plan = (sweep_plan){.model.repeats = true};
+    parse_arguments(
+        argc, argv,
+        "Replays many traces under many settings, into one table. --set takes a list of values, "
+        "and --gpu, --policy, --l2-policy and --schedule may be repeated. With -o, a sweep that "
+        "was killed goes on where it stopped, and it can run under mpirun.\v"
+        "Example:\n  warpsight sweep *.wst --set l1.size=32K,64K,128K --policy lru -o sizes.h5",
+        (option_group[]){{&lists_argp, plan},
+                         {&input_settings_argp, &plan->input},
+                         {&selection_argp, &plan->selection},
+                         {&grouping_argp, &plan->by},
+                         {&output_argp, &plan->output},
+                         {0}});
+    const model_options *m = &plan->model;
+    for (size_t i = 0; i < m->settings.count; i++)
+        add_to_axis(plan, m->settings.items[i]);
+    for (size_t l2 = 0; l2 < MAX(m->l2_policies.count, 1); l2++)
+        for (size_t l1 = 0; l1 < MAX(m->policies.count, 1); l1++)
+            VECTOR_PUSH(
+                plan->pairs,
+                (policy_pair){.l1 = m->policies.count ? &m->policies.items[l1] : NULL,
+                              .l2 = m->l2_policies.count ? &m->l2_policies.items[l2] : NULL});
+    return count_jobs(plan, error) && check_names(plan, error);
+}
+
+void sweep_plan_free(sweep_plan *plan) {
+    for (size_t i = 0; i < plan->axes.count; i++) {
+        free(plan->axes.items[i].key);
+        free(plan->axes.items[i].settings.items);
+    }
+    free(plan->axes.items);
+    free(plan->pairs.items);
+    free(plan->paths.items);
+    free(plan->gpus.items);
+    model_options_free(&plan->model);
+}
+
+// Takes the lowest digit off a number of mixed radix.
+static size_t take_digit(size_t *number, size_t radix) {
+    size_t digit = *number % radix;
+    *number /= radix;
+    return digit;
+}
+
+sweep_job sweep_job_at(const sweep_plan *plan, size_t number) {
+    model_options m = plan->model;
+    m.schedules.items += take_digit(&number, m.schedules.count);
+    m.schedules.count = 1;
+    m.settings.count = plan->axes.count;
+    m.settings.items = NEW(char *, plan->axes.count);
+    for (size_t i = plan->axes.count; i-- > 0;) {
+        const text_list *settings = &plan->axes.items[i].settings;
+        m.settings.items[i] = settings->items[take_digit(&number, settings->count)];
+    }
+    if (plan->gpus.count)
+        m.gpu = plan->gpus.items[take_digit(&number, plan->gpus.count)];
+    return (sweep_job){plan->paths.items[number], m};
+}
+
+void sweep_job_free(sweep_job *job) {
+    free(job->model.settings.items);
+}
+
+char *sweep_job_text(const sweep_job *job) {
+    const model_options *m = &job->model;
+    char *text =
+        text_format("%s%s%s", m->gpu ? m->gpu : "", m->gpu ? " " : "", m->schedules.items->text);
+    for (size_t i = 0; i < m->settings.count; i++) {
+        char *longer = text_format("%s %s", text, m->settings.items[i]);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
