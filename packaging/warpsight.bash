@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 _warpsight_names() {
-    "$1" list --format csv --table "$2" 2>/dev/null | sed '1d; s/,.*//'
+    "$1" list --format csv --table "$2" 2>/dev/null | sed -n '1d; s/^\([a-z0-9.-]\+\),.*/\1/p'
 }
 
 _warpsight_words() {
