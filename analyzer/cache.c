@@ -3,6 +3,8 @@
 enum { WIDEST_NARROW_SET = 64, CPU_LINE_BYTES = 64 };
 
 bool cache_is_plain(const ws_policy *p, uint32_t ways) {
+    if (p->flags & WS_POOLED)
+        return true;
     return ways <= WIDEST_NARROW_SET && !p->flags && !p->skips && !p->rank_on_hit &&
            !p->allowed_ways && !p->victim && !p->rank_on_fill;
 }
@@ -36,13 +38,21 @@ static void empty_sets(cache *c) {
     c->wide = wide ? wide_new(c->shape.sets, c->shape.ways) : NULL;
 }
 
+static void empty_pool(cache *c) {
+    make_room(c, POOL_MOST_LINES);
+    c->pool = c->pool ? c->pool : NEW(line_pool, 1);
+    *c->pool = (line_pool){.lines = c->shape.sets * c->shape.ways};
+}
+
 void cache_reset(cache *c, cache_shape shape) {
     if (!c->used && memcmp(&shape, &c->shape, sizeof shape) == 0)
         return;
     const ws_policy *policy = c->policy;
     c->shape = shape;
     c->used = false;
-    if (!(policy->flags & WS_NEVER_EVICTS))
+    if (policy->flags & WS_POOLED)
+        empty_pool(c);
+    else if (!(policy->flags & WS_NEVER_EVICTS))
         empty_sets(c);
     else if (c->wide)
         wide_clear(c->wide);
@@ -77,6 +87,7 @@ void cache_free(cache *c) {
         free(c->written);
     }
     free(c->memory);
+    free(c->pool);
     free(c->state);
     wide_free(c->wide);
 }

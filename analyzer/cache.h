@@ -2,16 +2,17 @@
 // policy's decisions; what a load or a store does to a line's sectors is up to the level.
 //
 // Sets of up to 64 ways are searched through 16-bit prints of their tags, 16 at a time. Wider
-// ones, and caches that never evict, use cache_wide.h.
+// ones, and caches that never evict, use cache_wide.h. A WS_POOLED policy uses cache_pool.h.
 #pragma once
 
+#include "analyzer/cache_pool.h"
 #include "analyzer/cache_wide.h"
 #include "analyzer/coalesce.h"
 #include "base/simd.h"
 
 #define NO_SLOT UINT32_MAX
 
-typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
+typedef enum { INDEX_MODULO, INDEX_HASH, INDEX_PAGED } set_index;
 
 typedef struct {
     uint32_t sets, ways;
@@ -39,6 +40,7 @@ typedef struct {
     const double *values;
     void *state;
     wide_index *wide;
+    line_pool *pool; // if so, a slot is a line of the pool, and has no set or rank
     uint32_t number;
     void *memory;    // of the four arrays; NULL in a cache that grows
     size_t capacity; // slots
@@ -52,7 +54,7 @@ void cache_reset(cache *c, cache_shape shape);
 void cache_free(cache *c);
 // The memory of a cache that never evicts; 0 for any other.
 uint64_t cache_growing_bytes(const cache *c);
-// Whether the `plain` form of the functions below may be used: LRU, in narrow sets.
+// Whether the `plain` form of the functions below may be used: LRU in narrow sets, or a pool.
 bool cache_is_plain(const ws_policy *policy, uint32_t ways);
 
 typedef struct {
@@ -61,10 +63,13 @@ typedef struct {
 } cache_place;
 
 // Multiplying by the golden ratio spreads any run or stride of lines almost evenly, as the hashes
-// of real caches do; a random hash would fill some sets long before the cache was full.
+// of real caches do; a random hash would fill some sets long before the cache was full. A cache
+// of physical addresses is that even only within a page, since pages lie anywhere in memory.
 ALWAYS_INLINE cache_place cache_locate(cache_shape shape, uint64_t line) {
+    enum { LINES_PER_PAGE = 1 << 14 };
     uint64_t hash = line * GOLDEN_RATIO;
-    uint64_t set = shape.index == INDEX_HASH ? (hash >> 32) * shape.sets >> 32 : line % shape.sets;
+    uint64_t spread = hash + (shape.index == INDEX_PAGED ? hash_mix(line / LINES_PER_PAGE) : 0);
+    uint64_t set = shape.index ? (spread >> 32) * shape.sets >> 32 : line % shape.sets;
     return (cache_place){(uint32_t)set, (uint16_t)(hash >> 24 | 1)};
 }
 
@@ -132,6 +137,14 @@ typedef struct {
     uint32_t victim_written;
 } cache_change;
 
+ALWAYS_INLINE void cache_replace(cache *c, uint32_t slot, uint64_t line, cache_change *change) {
+    if (change->evicted) {
+        change->victim = c->lines[slot];
+        change->victim_written = change->victim.dirty ? c->written[slot] : 0;
+    }
+    c->lines[slot] = (cache_line){.tag = line};
+}
+
 // Finds the line and tells the policy, or with `may_allocate` makes room for it. Returns its slot,
 // or NO_SLOT. The caller has advanced `c->tick`; `access` is not read if `plain`.
 ALWAYS_INLINE uint32_t cache_use(cache *c, cache_place place, uint64_t line,
@@ -153,22 +166,61 @@ ALWAYS_INLINE uint32_t cache_use(cache *c, cache_place place, uint64_t line,
     slot = cache_choose(c, place.set, access, plain);
     if (!plain && slot == NO_SLOT)
         return NO_SLOT;
-    if ((change->evicted = c->ranks[slot] != 0)) {
-        change->victim = c->lines[slot];
-        change->victim_written = change->victim.dirty ? c->written[slot] : 0;
-    }
+    change->evicted = c->ranks[slot] != 0;
+    cache_replace(c, slot, line, change);
     if (!plain && c->wide)
         wide_replace(c->wide, change->evicted ? &change->victim.tag : NULL, line, slot);
     c->prints[slot] = place.print;
-    c->lines[slot] = (cache_line){.tag = line};
     cache_rank(c, place.set, slot, plain ? NULL : c->policy->rank_on_fill, access, plain);
     return slot;
 }
 
-// The sectors that are still on their way at `now`. No fill takes as long as this.
+enum { NO_WAY = 64 };
+
+ALWAYS_INLINE uint64_t cache_find_pooled(const cache *c, const pool_set *set, uint64_t line) {
+    FOR_EACH_BIT (way, pool_matches(set, pool_print(line)))
+        if (LIKELY(c->lines[pool_slot(set, way)].tag == line))
+            return way;
+    return NO_WAY;
+}
+
+// As cache_use, for a pool. A line that `goes_first` is left as its set's next victim.
+ALWAYS_INLINE uint32_t cache_use_pooled(cache *c, uint64_t line, bool may_allocate, bool goes_first,
+                                        cache_change *change) {
+    pool_set *set = pool_set_of(c->pool, line);
+    uint64_t way = cache_find_pooled(c, set, line);
+    *change = (cache_change){.missed = way == NO_WAY};
+    uint32_t slot = NO_SLOT;
+    if (way != NO_WAY) {
+        slot = pool_slot(set, way);
+        if (UNLIKELY(goes_first))
+            pool_insert(set, pool_print(line), pool_remove(set, way), true);
+        else
+            pool_protect(set, way, pool_print(line));
+    } else if (may_allocate) {
+        c->used = true;
+        slot = pool_take_slot(c->pool, set, &change->evicted);
+        pool_insert(set, pool_print(line), slot, goes_first);
+        cache_replace(c, slot, line, change);
+    }
+    return slot;
+}
+
+// Whether a time, known by its low half, is yet to come. No wait is as long as this.
+ALWAYS_INLINE bool is_ahead(uint32_t time, uint64_t now) {
+    enum { LONGEST_WAIT = 1 << 20 };
+    return time - (uint32_t)now - 1 < LONGEST_WAIT;
+}
+
+// The sectors that are still on their way at `now`.
 ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint64_t now) {
-    enum { LONGEST_FILL = 1 << 20 };
-    return line->ready - (uint32_t)now - 1 < LONGEST_FILL ? line->pending : 0;
+    return is_ahead(line->ready, now) ? line->pending : 0;
+}
+
+ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now, uint64_t arrival) {
+    line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
+    line->valid |= (uint8_t)sectors;
+    line->ready = (uint32_t)arrival;
 }
 
 // Notes the granules that a store wrote. A sector can be read once all of its granules have been.

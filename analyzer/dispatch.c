@@ -25,29 +25,55 @@ typedef struct {
     uint32_t room;
 } vacancy;
 
+// Returns whether the SM should be asked again.
+static bool offer(dispatcher *d, vacancy *v) {
+    uint64_t ordinals[MAX_SM_WARPS];
+    bool wanted = v->room && d->dealt < d->setup.blocks;
+    uint32_t taken = wanted ? d->schedule->take(d->state, v->sm->number, v->room, ordinals) : 0;
+    for (uint32_t k = 0; k < taken; k++)
+        sm_accept_block(v->sm, ordinals[k]);
+    d->dealt += taken;
+    d->next_sm = taken ? v->sm->number + 1 : d->next_sm;
+    v->room = taken ? v->room - taken : 0;
+    return v->room;
+}
+
+// An H100 deals to a few SMs out of turn until they have their share. So an SM's blocks are not
+// evenly spaced, which decides how often they share a row or a column of the grid.
+static void offer_with_early_turns(dispatcher *d, vacancy *vacancies) {
+    const gpu *g = d->machine->setup->gpu;
+    uint64_t sms = g->sms, early = g->dispatch.early_sms, share = MIN(d->setup.blocks / sms, d->setup.resident_blocks);
+    for (uint64_t i = 0; i < sms; i++)
+        offer(d, &vacancies[i]);
+    for (uint64_t turn = 0; turn + sms - early < share * (sms - early); turn++) {
+        for (uint64_t i = 0; turn % g->dispatch.early_interval == 0 && i < early; i++)
+            if (vacancies[i].sm->blocks_run < share)
+                offer(d, &vacancies[i]);
+        offer(d, &vacancies[early + turn % (sms - early)]);
+    }
+}
+
 static void deal(dispatcher *d, uint64_t time) {
     machine *m = d->machine;
+    const gpu *g = m->setup->gpu;
     uint32_t sms = d->setup.sms, count = 0;
+    uint64_t before = d->dealt;
+    // On hardware, later blocks land on other SMs in every launch, and so in either partition.
+    if (before && g->dispatch.shuffled)
+        d->next_sm = (uint32_t)(hash_mix(before + (d->setup.launch << 32)) >> 32) % sms;
     vacancy vacancies[MAX_MODEL_SMS];
     for (uint32_t i = 0; i < sms; i++) {
         sm_state *sm = &m->sms[(d->next_sm + i) % sms];
         if (sm->dispatch_at == time)
             vacancies[count++] = (vacancy){sm, sm_make_room(sm, &m->context, time)};
     }
-    uint64_t before = d->dealt;
-    while (count && d->dealt < d->setup.blocks) {
+    if (!before && count == sms && g->dispatch.early_sms)
+        offer_with_early_turns(d, vacancies);
+    while (count) {
         uint32_t kept = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            vacancy v = vacancies[i];
-            uint64_t ordinals[MAX_SM_WARPS];
-            uint32_t taken = d->schedule->take(d->state, v.sm->number, v.room, ordinals);
-            for (uint32_t k = 0; k < taken; k++)
-                sm_accept_block(v.sm, ordinals[k]);
-            d->dealt += taken;
-            d->next_sm = taken ? v.sm->number + 1 : d->next_sm;
-            if (taken && taken < v.room)
-                vacancies[kept++] = (vacancy){v.sm, v.room - taken};
-        }
+        for (uint32_t i = 0; i < count; i++)
+            if (offer(d, &vacancies[i]))
+                vacancies[kept++] = vacancies[i];
         count = kept;
     }
     m->context.all_dealt = d->dealt >= d->setup.blocks;

@@ -6,9 +6,11 @@
 #include "traces/trace.h"
 
 enum { MAX_MODEL_SMS = 1024, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
+enum { MAX_GPCS = 64 };
 
 typedef enum { ORDER_ROUND_ROBIN, ORDER_GREEDY_THEN_OLDEST } warp_order;
 typedef enum { WRITE_THROUGH, WRITE_BACK, WRITE_EVICT } write_rule;
+typedef enum { CARVEOUT_LEAST, CARVEOUT_GENEROUS } carveout_rule;
 typedef enum { ALLOCATE_NONE, ALLOCATE_FETCH, ALLOCATE_LAZY } allocate_rule;
 
 typedef struct {
@@ -28,23 +30,28 @@ typedef struct {
 // Plain values, so a gpu can be copied. Choices are held as the numbers of their enums.
 typedef struct {
     gpu_text name, summary, checked, device;
-    uint64_t sms, sm_version;
+    uint64_t sms, gpcs, sm_version;
     struct {
         uint64_t max_warps, max_blocks, registers, smem, smem_reserved;
         uint64_t warp_order, instruction_cycles, smem_latency, dispatch_cycles;
     } sm;
     struct {
+        uint64_t early_sms, early_interval, shuffled;
+    } dispatch;
+    struct {
         gpu_level cache;
         size_list carveouts;
+        uint64_t carveout_rule, reserved;
         uint64_t write, local_write, write_allocate;
-        uint64_t hit_latency, fill_latency, fill_bytes_per_cycle, fill_backlog;
+        uint64_t hit_latency, fill_latency, fill_spread, fill_bytes_per_cycle, fill_backlog;
     } l1;
     struct {
         gpu_level cache;
-        uint64_t slices, partitions, bytes_per_cycle;
+        uint64_t slices, partitions, hints, merged_reads;
+        uint64_t hit_latency, far_latency, bytes_per_cycle;
     } l2;
     struct {
-        uint64_t fetch, bytes_per_cycle;
+        uint64_t fetch, latency, bytes_per_cycle;
     } dram;
     bool given[96]; // by key: set since the last gpu_settle
 } gpu;

@@ -61,19 +61,37 @@ static bool check_level(const char *name, const gpu_level *level, uint64_t parts
     return true;
 }
 
-bool gpu_settle(gpu *g, ws_error *error) {
+// What was measured of one chip does not carry over to a geometry of the user's own.
+static void drop_overridden(gpu *g) {
+    static const char *const shape_members[] = {"size", "ways", "sets", "line", "sector", "index"};
+    gpu_text *policy = &g->l1.cache.policy;
+    for (size_t i = 0; i < COUNT_OF(shape_members); i++)
+        if (level_was_given(g, "l1", shape_members[i]) && !gpu_was_given(g, "l1.policy") &&
+            strcasecmp(policy->text, "hopper") == 0)
+            *policy = (gpu_text){"lru"};
     bool sized =
         gpu_was_given(g, "l1.size") || (gpu_was_given(g, "l1.sets") && gpu_was_given(g, "l1.ways"));
-    size_list *carveouts = &g->l1.carveouts;
     if (sized && !gpu_was_given(g, "l1.carveouts"))
-        *carveouts = (size_list){0};
+        g->l1.carveouts = (size_list){0};
+    if (sized && !gpu_was_given(g, "l1.reserved"))
+        g->l1.reserved = 0;
+    if (gpu_was_given(g, "sms") && !gpu_was_given(g, "dispatch.early_sms"))
+        g->dispatch.early_sms = 0;
+}
+
+bool gpu_settle(gpu *g, ws_error *error) {
+    drop_overridden(g);
+    const size_list *carveouts = &g->l1.carveouts;
     if (!settle_shape(g, "l1", &g->l1.cache, 1, error) ||
         !settle_shape(g, "l2", &g->l2.cache, g->l2.partitions, error) ||
         !check_level("l1", &g->l1.cache, 1, g->sms, error) ||
         !check_level("l2", &g->l2.cache, g->l2.partitions, 1, error))
         return false;
-    if (carveouts->count && carveouts->bytes[carveouts->count - 1] > g->l1.cache.size)
-        return FAIL(error, "l1.carveouts has one that is larger than l1.size");
+    uint64_t largest = carveouts->count ? carveouts->bytes[carveouts->count - 1] : 0;
+    if (largest + g->l1.reserved > g->l1.cache.size)
+        return FAIL(error, "the largest of l1.carveouts, with l1.reserved, is more than l1.size");
+    if (g->dispatch.early_sms >= g->sms)
+        return FAIL(error, "dispatch.early_sms must be fewer than sms");
     if (!is_power_of_two(g->dram.fetch))
         return FAIL(error, "dram.fetch is %" PRIu64 ", which is not a power of two", g->dram.fetch);
     memset(g->given, 0, sizeof g->given);

@@ -34,7 +34,7 @@ typedef struct {
         SIZE(#level ".sector", level.cache.sector, 1, 1 << 16,                                     \
              "Bytes per fill: from 1 to 8 make a line"),                                           \
         CHOICE(#level ".index", level.cache.index, "How a line's set is chosen", "modulo",         \
-               "hash"),                                                                            \
+               "hash", "paged"),                                                                           \
         TEXT(#level ".policy", level.cache.policy,                                                 \
              "Replacement, unless an option chooses another")
 // NOLINTEND(bugprone-macro-parentheses)
@@ -45,6 +45,7 @@ static const gpu_key keys[] = {
     TEXT("device", device, "Text in a recorded GPU's name that selects this preset"),
     COUNT("sm_version", sm_version, 0, 1000, "The compute capability that selects it otherwise"),
     COUNT("sms", sms, 1, MAX_MODEL_SMS, "Streaming multiprocessors, each with its own L1"),
+    COUNT("gpcs", gpcs, 1, MAX_GPCS, "Equal groups of consecutive SMs, whose reads can merge"),
     COUNT("sm.max_warps", sm.max_warps, 1, MAX_SM_WARPS, "Resident warps per SM"),
     COUNT("sm.max_blocks", sm.max_blocks, 1, MAX_SM_WARPS, "Resident blocks per SM"),
     COUNT("sm.registers", sm.registers, 0, 1 << 24, "Registers per SM; 0 for no limit"),
@@ -58,6 +59,12 @@ static const gpu_key keys[] = {
     COUNT("sm.smem_latency", sm.smem_latency, 0, MOST_CYCLES, "Cycles for a shared-memory load"),
     COUNT("sm.dispatch_cycles", sm.dispatch_cycles, 1, MOST_CYCLES,
           "The shortest interval at which ended blocks are replaced"),
+    COUNT("dispatch.early_sms", dispatch.early_sms, 0, MAX_MODEL_SMS,
+          "The first SMs, which take extra turns while a launch fills the GPU"),
+    COUNT("dispatch.early_interval", dispatch.early_interval, 1, MAX_MODEL_SMS,
+          "Turns of other SMs from one turn of those to their next"),
+    CHOICE("dispatch.shuffled", dispatch.shuffled,
+           "Whether later blocks are dealt from a random SM on", "no", "yes"),
     LEVEL_KEYS(l1, "L1 and shared memory together, if there are carve-outs; 0 for no L1"),
     {"l1.carveouts",
      offsetof(gpu, l1.carveouts),
@@ -66,6 +73,10 @@ static const gpu_key keys[] = {
      GIB,
      {0},
      "The amounts of l1.size that a launch can be given as shared memory"},
+    CHOICE("l1.carveout_rule", l1.carveout_rule,
+           "Whether a launch gets the least that its blocks need, or room to spare", "least",
+           "generous"),
+    SIZE("l1.reserved", l1.reserved, 0, GIB, "What is lost to L1 besides the carve-out"),
     CHOICE("l1.write", l1.write, "What a global store does", "through", "back", "evict"),
     CHOICE("l1.local_write", l1.local_write, "What a local store does", "through", "back", "evict"),
     CHOICE("l1.write_allocate", l1.write_allocate,
@@ -73,6 +84,8 @@ static const gpu_key keys[] = {
            "none", "fetch", "lazy"),
     COUNT("l1.hit_latency", l1.hit_latency, 0, MOST_CYCLES, "Cycles for a load that hits"),
     COUNT("l1.fill_latency", l1.fill_latency, 0, MOST_CYCLES, "Cycles for a sector to arrive"),
+    COUNT("l1.fill_spread", l1.fill_spread, 0, MOST_CYCLES,
+          "The most further cycles, which depend on the line and the SM"),
     COUNT("l1.fill_bytes_per_cycle", l1.fill_bytes_per_cycle, 0, 1 << 16,
           "The rate of one SM's fills; 0 for no limit"),
     COUNT("l1.fill_backlog", l1.fill_backlog, 0, MOST_CYCLES,
@@ -82,9 +95,17 @@ static const gpu_key keys[] = {
           "Parts of L2 that each keep a copy of what their own SMs use"),
     COUNT("l2.slices", l2.slices, 1, MAX_SHARDS,
           "Groups of a partition's sets, each with its own policy state"),
+    CHOICE("l2.hints", l2.hints,
+           "Whether lru evicts streaming accesses and copies from the host first", "no", "yes"),
+    COUNT("l2.merged_reads", l2.merged_reads, 1, 255,
+          "The most equal reads of one GPC that count as one while the first is being served"),
+    COUNT("l2.hit_latency", l2.hit_latency, 0, MOST_CYCLES, "Cycles to serve a read that hits"),
+    COUNT("l2.far_latency", l2.far_latency, 0, MOST_CYCLES,
+          "Further cycles to the other partition and back"),
     COUNT("l2.bytes_per_cycle", l2.bytes_per_cycle, 0, 1 << 24, "For est_cycles; 0 for no limit"),
     SIZE("dram.fetch", dram.fetch, 1, 1 << 16,
          "The least that L2 reads from DRAM, within one line"),
+    COUNT("dram.latency", dram.latency, 0, MOST_CYCLES, "Further cycles for a read that misses L2"),
     COUNT("dram.bytes_per_cycle", dram.bytes_per_cycle, 0, 1 << 24,
           "For est_cycles; 0 for no limit"),
 };

@@ -3,12 +3,18 @@
 // A miss takes its line at once and fetches only its sectors, which arrive after a fixed latency,
 // in turn, at the SM's fill rate. A line remembers only when its latest fill arrives. Atomics, and
 // loads that ask to, go past it. Dirty data is not written back when the cache is emptied.
+// Other cache hints are heeded only by the hardware's own organisation, so that every policy stays
+// what its definition says.
 #pragma once
 
 #include "analyzer/l2.h"
 
 enum { FILL_FRACTION_BITS = 8 }; // the fill rate is kept in 256ths of a cycle
 enum { LINE_WRITES_BACK = 1 };
+enum {
+    HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
+    HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
+};
 
 // What became of one line of a request.
 typedef struct {
@@ -47,13 +53,16 @@ typedef struct {
 
 ALWAYS_INLINE void l1_send(l1_cache *l1, const request *q, counters *counts, l2_operation operation,
                            line_access part, bool plain) {
+    uint32_t hints = q->site->hints;
     message m = {part.line,
                  q->row,
                  part.granules,
                  q->cycle,
                  (uint16_t)q->warp.sm,
                  .sectors = (uint8_t)part.sectors,
-                 .kind = (uint8_t)operation};
+                 .kind = (uint8_t)operation,
+                 .goes_first = hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE),
+                 .whole_line = hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256)};
     if (!plain) {
         m.marked = l1->l2_marks && l1->l2_marks[q->record->site];
         if (!l1->l2) {
@@ -75,20 +84,15 @@ ALWAYS_INLINE uint64_t l1_fetch(l1_cache *l1, const request *q, counters *counts
                                 uint32_t sectors, bool plain) {
     l1_send(l1, q, counts, L2_READ, (line_access){line, sectors, 0}, plain);
     l1->fills_free_at += lane_count(sectors) * l1->sector_cost;
-    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency;
-}
-
-ALWAYS_INLINE void l1_expect(cache_line *line, uint32_t sectors, uint64_t now, uint64_t arrival) {
-    line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
-    line->valid |= (uint8_t)sectors;
-    line->ready = (uint32_t)arrival;
+    uint64_t spread = (hash_mix(line + q->warp.sm) >> 32) * l1->gpu->l1.fill_spread >> 32;
+    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency + spread;
 }
 
 // Looks for the line, and writes back any that it displaces.
 ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *counts, uint64_t line,
                                   bool may_allocate, bool plain) {
     cache *c = &l1->cache;
-    cache_place place = cache_locate(c->shape, line);
+    cache_place place = c->pool ? (cache_place){0} : cache_locate(c->shape, line);
     ws_access access;
     c->tick++;
     if (!plain) {
@@ -103,7 +107,10 @@ ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *coun
             return (l1_outcome){.slot = NO_SLOT};
     }
     l1_outcome o = {0};
-    o.slot = cache_use(c, place, line, &access, may_allocate, &o.change, plain);
+    uint32_t hints = q->site->hints;
+    o.slot = c->pool ? cache_use_pooled(c, line, may_allocate && !(hints & HINTS_NO_LINE),
+                                        hints & HINTS_GOES_FIRST, &o.change)
+                     : cache_use(c, place, line, &access, may_allocate, &o.change, plain);
     const cache_line *victim = &o.change.victim;
     if (UNLIKELY(victim->flags & LINE_WRITES_BACK))
         l1_send(l1, q, counts, L2_WRITE,
@@ -113,6 +120,25 @@ ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *coun
         o.change.missed = false;
     }
     return o;
+}
+
+// On hardware, an access that must be served by L2 makes L1 forget the line's data.
+ALWAYS_INLINE void l1_forget(cache *c, uint64_t line) {
+    if (!c->pool)
+        return;
+    const pool_set *set = pool_set_of(c->pool, line);
+    uint64_t way = cache_find_pooled(c, set, line);
+    if (way != NO_WAY)
+        c->lines[pool_slot(set, way)].valid = 0;
+}
+
+// On hardware, a load also hits in a partly written sector that has all the words it wants.
+ALWAYS_INLINE uint32_t l1_readable(const l1_cache *l1, uint32_t slot, line_access part) {
+    const cache *c = &l1->cache;
+    const cache_line *line = &c->lines[slot];
+    if (LIKELY(!(line->dirty & ~line->valid)) || !c->pool)
+        return line->valid;
+    return line->valid | whole_sectors(l1->layout, ~part.granules | c->written[slot]);
 }
 
 // These three return when the warp has what it asked for.
@@ -126,6 +152,8 @@ ALWAYS_INLINE uint64_t l1_load(l1_cache *l1, const request *q, counters *counts,
         l1_outcome o = {.slot = NO_SLOT};
         if (LIKELY(!goes_past))
             o = l1_enter(l1, q, counts, part.line, true, plain);
+        else
+            l1_forget(&l1->cache, part.line);
         if (UNLIKELY(o.slot == NO_SLOT)) {
             o.bypassed = true;
             o.misses = (uint8_t)part.sectors;
@@ -134,15 +162,16 @@ ALWAYS_INLINE uint64_t l1_load(l1_cache *l1, const request *q, counters *counts,
             done = MAX(done, arrival);
         } else {
             cache_line *line = &l1->cache.lines[o.slot];
+            uint32_t readable = l1_readable(l1, o.slot, part);
             o.pending = (uint8_t)(part.sectors & line->valid & line_pending(line, now));
-            o.hits = (uint8_t)(part.sectors & line->valid & ~(uint32_t)o.pending);
-            o.misses = (uint8_t)(part.sectors & ~(uint32_t)line->valid);
+            o.hits = (uint8_t)(part.sectors & readable & ~(uint32_t)o.pending);
+            o.misses = (uint8_t)(part.sectors & ~readable);
             sum.hits += lane_count(o.hits);
             sum.pending_hits += lane_count(o.pending);
             if (o.misses) {
                 sum.line_misses += o.change.missed;
                 sum.sector_misses += lane_count(o.misses) - o.change.missed;
-                l1_expect(line, o.misses, now, l1_fetch(l1, q, counts, part.line, o.misses, plain));
+                line_expect(line, o.misses, now, l1_fetch(l1, q, counts, part.line, o.misses, plain));
             }
             uint64_t arrival = o.misses | o.pending ? now + (line->ready - (uint32_t)now) : 0;
             done = MAX(done, arrival);
@@ -170,7 +199,7 @@ ALWAYS_INLINE void l1_write(l1_cache *l1, const request *q, counters *counts, li
     }
     uint32_t missing = part.sectors & ~(uint32_t)line->valid;
     if (l1->gpu->l1.write_allocate == ALLOCATE_FETCH && missing)
-        l1_expect(line, missing, q->time, l1_fetch(l1, q, counts, part.line, missing, plain));
+        line_expect(line, missing, q->time, l1_fetch(l1, q, counts, part.line, missing, plain));
     cache_write(&l1->cache, o->slot, l1->layout, part.sectors, part.granules);
     line->flags |= rule == WRITE_BACK ? LINE_WRITES_BACK : 0;
 }
@@ -200,6 +229,7 @@ ALWAYS_INLINE uint64_t l1_store(l1_cache *l1, const request *q, counters *counts
 
 ALWAYS_INLINE uint64_t l1_atomic(l1_cache *l1, const request *q, counters *counts, bool plain) {
     for (uint32_t i = 0; i < q->line_count; i++) {
+        l1_forget(&l1->cache, q->lines[i].line);
         l1_send(l1, q, counts, L2_ATOMIC, q->lines[i], plain);
         if (!plain && l1->outcomes)
             l1->outcomes[i] =

@@ -26,6 +26,11 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->slice_sets_reciprocal = (UINT64_C(1) << 63) / l2->slice_sets + 1;
     l2->plain = cache_is_plain(policy->module, l2->shape.ways) && !futures;
     l2->records_future = records_future;
+    l2->head_start = g->l2.hints && l2->plain ? UINT64_C(1) << 62 : 0;
+    for (uint64_t sm = 0; sm < g->sms; sm++) {
+        l2->gpc_of_sm[sm] = (uint8_t)(sm * g->gpcs / g->sms);
+        l2->partition_of_sm[sm] = (uint8_t)(sm * g->l2.partitions / g->sms);
+    }
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slices = NEW(l2_slice, l2->slice_count);
     for (uint32_t i = 0; i < l2->slice_count; i++) {
@@ -117,12 +122,15 @@ static bool writes_memory(const ws_event *event) {
            event->kind == WS_FILL;
 }
 
-static void take_copy(l2_cache *l2, uint64_t address, uint64_t bytes) {
+static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
+    uint64_t address = global_origin(event->context) + event->address + skipped;
+    uint64_t bytes = event->bytes - skipped;
+    message m = {.kind = L2_HOST_COPY, .goes_first = event->kind == WS_COPY_TO_DEVICE};
     uint64_t step = (uint64_t)WINDOW_CYCLES << l2->layout.line_shift;
     for (uint32_t sm = 0; bytes; sm++) {
         uint64_t part = MIN(bytes, step - address % step);
         message_list *log = &l2->queue.sms[sm].log;
-        post_bytes(l2, log, 0, (message){.kind = L2_HOST_COPY}, address, address + part - 1);
+        post_bytes(l2, log, 0, m, address, address + part - 1);
         address += part;
         bytes -= part;
         if (!bytes || sm + 1 == l2->queue.sm_count) {
@@ -146,7 +154,6 @@ void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count) {
     for (size_t i = first; i < count; i++, skipped = 0) {
         const ws_event *event = &events[i].info;
         if (writes_memory(event))
-            take_copy(l2, global_origin(event->context) + event->address + skipped,
-                      event->bytes - skipped);
+            take_copy(l2, event, skipped);
     }
 }

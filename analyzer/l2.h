@@ -10,8 +10,18 @@
 
 typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
 
+// A read that is being served, and that others may join.
+typedef struct {
+    uint64_t key;   // its line, sectors and GPC
+    uint32_t until; // the low half of a time
+    uint32_t room;  // for so many more
+} open_read;
+
+enum { OPEN_READ_BITS = 10 };
+
 typedef struct {
     cache partitions[MAX_PARTITIONS];
+    open_read open_reads[1 << OPEN_READ_BITS]; // by a hash of the key
     uint64_t tick;
     future *future; // NULL unless the policy needs next uses
 } l2_slice;
@@ -31,7 +41,9 @@ typedef struct {
     uint32_t slice_sets, slice_count;
     uint64_t slice_sets_reciprocal;
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
+    uint8_t gpc_of_sm[MAX_MODEL_SMS], partition_of_sm[MAX_MODEL_SMS];
     bool plain, records_future;
+    uint64_t head_start; // in rank, of an ordinary line over one that goes first; 0 without hints
     l2_slice *slices;
     merge_queue queue;
     l2_watcher *watch;

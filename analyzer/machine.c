@@ -227,7 +227,7 @@ static bool run_launch(machine *m, size_t launch, ws_error *error) {
     // The next launch starts with a window of its own, once every fill has arrived.
     for (uint32_t sm = 0; sm < g->sms; sm++)
         m->time = MAX(m->time, m->sms[sm].done_at);
-    m->time += g->l1.fill_backlog + g->l1.fill_latency + 2 * WINDOW_CYCLES;
+    m->time += g->l1.fill_backlog + g->l1.fill_latency + g->l1.fill_spread + 2 * WINDOW_CYCLES;
     m->time -= m->time % WINDOW_CYCLES;
     return ok;
 }

@@ -16,7 +16,7 @@ typedef struct {
     uint16_t cycle; // within the window
     uint16_t sm;
     uint8_t shard, sectors, kind;
-    bool marked;
+    bool marked : 1, goes_first : 1, whole_line : 1; // the last two are cache hints
 } message;
 
 typedef VECTOR(message) message_list;

@@ -14,6 +14,20 @@ static uint64_t carveout_for(const size_list *carveouts, uint64_t needed) {
     return bytes;
 }
 
+// NVIDIA's driver leaves room for twice the blocks that can be resident, unless that would take
+// much of L1 or the blocks are the largest there are. A kernel with no shared memory of its own
+// gets room for four times the blocks, whatever its registers. See bench/hardware/h100/carve_out.csv.
+static uint64_t generous_need(const gpu *g, const ws_launch *launch, uint64_t blocks,
+                              uint64_t smem) {
+    enum { LARGEST_BLOCK_WARPS = 32 };
+    uint64_t warps = launch_block_warps(launch);
+    if (!launch->smem_bytes)
+        return MIN(4 * (g->sm.max_warps / warps), g->sm.max_blocks) * smem;
+    if (warps >= LARGEST_BLOCK_WARPS)
+        return blocks * smem;
+    return MAX(blocks * smem, MIN(MIN(2 * blocks, g->sm.max_blocks) * smem, g->l1.cache.size / 2));
+}
+
 occupancy occupancy_of(const gpu *g, const ws_launch *launch) {
     uint64_t warps = g->sm.max_warps;
     if (g->sm.registers && launch->registers) {
@@ -25,6 +39,9 @@ occupancy occupancy_of(const gpu *g, const ws_launch *launch) {
     if (g->sm.smem && smem)
         blocks = MIN(blocks, g->sm.smem / smem);
     occupancy o = {.blocks = (uint32_t)MAX(blocks, 1), .fits = blocks > 0};
-    o.l1_bytes = g->l1.cache.size - carveout_for(&g->l1.carveouts, o.blocks * smem);
+    uint64_t needed = g->l1.carveout_rule == CARVEOUT_GENEROUS
+                          ? generous_need(g, launch, o.blocks, smem)
+                          : o.blocks * smem;
+    o.l1_bytes = g->l1.cache.size - g->l1.reserved - carveout_for(&g->l1.carveouts, needed);
     return o;
 }

@@ -52,6 +52,10 @@ static uint32_t fewest_l1_ways(const replay_setup *setup) {
     return fewest;
 }
 
+static bool fits_pool(const gpu_level *level) {
+    return level->size / level->line <= POOL_MOST_LINES;
+}
+
 static bool prepare_level(planner *p, level_plan *level, bool is_l2, ws_error *error) {
     const replay_setup *setup = p->setup;
     const gpu *g = setup->gpu;
@@ -65,6 +69,9 @@ static bool prepare_level(planner *p, level_plan *level, bool is_l2, ws_error *e
                : fewest_l1_ways(setup)) < 2)
         return FAIL(error, "the policy %s needs at least two ways, and %s.ways is 1", policy->text,
                     is_l2 ? "l2" : "l1");
+    if (flags_of(policy) & WS_POOLED && (is_l2 || !fits_pool(&g->l1.cache)))
+        return FAIL(error, "the policy %s is only for an L1 of at most %d lines", policy->text,
+                    POOL_MOST_LINES);
     if (!policy || !policy->pcs)
         return true;
     if (!(level->marks = pcs_select(&p->survey, policy->pcs, error)))

@@ -15,6 +15,12 @@ static inline khint_t hash_number(uint64_t key) {
     return (khint_t)((key ^ key >> 32) * GOLDEN_RATIO >> 32);
 }
 
+// Looks random, where multiples of the golden ratio look even.
+static inline uint64_t hash_mix(uint64_t key) {
+    key *= GOLDEN_RATIO;
+    return (key ^ key >> 32) * GOLDEN_RATIO;
+}
+
 // Defines khash_t(name), without the warnings that khash's own arithmetic raises.
 #define HASH_MAP(name, key, value, hash, equal)                                                    \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"")              \

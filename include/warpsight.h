@@ -244,6 +244,7 @@ enum {
     WS_NEVER_EVICTS = 1 << 2, // the cache grows instead
     WS_ALWAYS_HITS = 1 << 3,
     WS_NEEDS_TWO_WAYS = 1 << 4,
+    WS_POOLED = 1 << 5, // the H100's L1, which has sets of its own and calls no hooks
 };
 
 // Each cache has its own `state`: state_bytes + sets * state_bytes_per_set of zeros, made afresh
