@@ -16,10 +16,12 @@ static const struct argp_option option_list[] = {
 };
 
 static bool choose_format(output_options *options, const char *name, ws_error *error) {
-    const char *const names[] = {"text", "csv", "json", options->own_format};
-    size_t index = 0;
-    bool known =
-        choose_name("format", name, names, FORMAT_OWN + !!options->own_format, &index, error);
+    const char *const names[] = {"text", "csv", "json", options->own_formats[0],
+                                 options->own_formats[1]};
+    size_t index = 0, count = FORMAT_OWN;
+    while (count < COUNT_OF(names) && names[count])
+        count++;
+    bool known = choose_name("format", name, names, count, &index, error);
     options->format = (output_format)index;
     return known;
 }

@@ -11,7 +11,8 @@
 typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_OWN } output_format;
 
 typedef struct {
-    const char *own_format; // set before parsing to offer one more, such as "dot", as FORMAT_OWN
+    // Set before parsing to offer more, such as "dot", as FORMAT_OWN and FORMAT_OWN + 1.
+    const char *own_formats[2];
     output_format format;
     const char *table;     // NULL unless one was asked for
     const char *save_path; // likewise
@@ -19,6 +20,6 @@ typedef struct {
 
 extern const struct argp output_argp;
 
-// Saves the results if -o asks, and prints them. For FORMAT_OWN it prints only the notes, on
+// Saves the results if -o asks, and prints them. For an own format it prints only the notes, on
 // standard error. The folder of -o was tried while parsing, so long work is not lost to a typo.
 bool output_emit(const output_options *options, const results *r, ws_error *error);

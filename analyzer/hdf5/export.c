@@ -1,6 +1,7 @@
 #include "analyzer/hdf5/file.h"
 #include "analyzer/record_export.h"
 #include "base/demangle.h"
+#include "traces/site_names.h"
 
 typedef struct {
     uint64_t pc, time;
@@ -18,9 +19,6 @@ struct record_export {
     exported_record batch[BATCH];
     uint64_t batch_addresses[BATCH][WS_LANES];
 };
-
-static const char *const kind_names[] = {"load", "store", "atomic", "barrier"};
-static const char *const space_names[] = {"global", "local", "smem"};
 
 #define FIELD(name, unit, meaning)                                                                 \
     { #name, unit, meaning, offsetof(exported_record, name), sizeof((exported_record){0}.name) }
