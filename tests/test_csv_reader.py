@@ -27,11 +27,12 @@ HEADING, *BODY = LANES.splitlines(keepends=True)
         LANES.replace("\n", ",,\r\n"),
         LANES.replace("\n", "\n\n,,,\n# a comment\n"),
         LANES.replace("width", '"Width (bytes)"').replace(",4,", ",4.0,"),
+        LANES.replace("12288", "1.228800000000000000e+04"),
         "\ufeff" + LANES.rstrip(),
         "sep=,\nMy trace; of Tuesday\n\n" + LANES,
         HEADING + BODY[4] + HEADING + "".join(BODY[:4]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_rows_of_lanes(tmp_path, text):
     trace = write(tmp_path / "trace", text)
@@ -61,6 +62,9 @@ def test_what_is_assumed_is_said(tmp_path):
     ("old", "new", "message"),
     [
         ("12288", "1.23E+14", ":5: column address: expected a whole number"),
+        ("12288", "12.000", ":5: column address: expected a whole number"),
+        ("12288", "12 288", ":5: column address: expected no spaces between thousands"),
+        ("1,scale,1,1,5", "#REF!,scale,1,1,5", ":5: column launch: expected a whole number"),
         ("12288", "7f3a1000", ":5: column address: expected a whole number"),
         ("12288", "00001000", ":5: column address: expected a whole number"),
         ("12288", '"12,288"', ":5: column address: expected a whole number"),

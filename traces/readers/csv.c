@@ -164,22 +164,43 @@ static bool read_heading(csv_trace *c, const char *const *cells, size_t count) {
     return true;
 }
 
-// Decimal, or hexadecimal after 0x. A table's library may add ".0" to a whole number.
-static bool scan_whole(const char **at, uint64_t *number) {
-    if (has_hex_prefix(skip_blanks(*at)))
-        return scan_hex(at, number) && ends_field(*at);
-    if (!scan_decimal(at, number))
+// Libraries of tables write whole numbers as 4.0 or 4.096e+03. An exponent beyond the digits shown
+// means that a spreadsheet has rounded, and in 1.000 the point may separate thousands.
+static bool scan_real(const char **at, uint64_t *number) {
+    enum { SMALL_EXPONENT = 5 };
+    const char *start = skip_blanks(*at), *rest = start + strspn(start, "0123456789");
+    size_t decimals = *rest == '.' ? strspn(++rest, "0123456789") : 0;
+    rest += decimals;
+    uint64_t exponent = 0;
+    bool has_exponent = (*rest | 0x20) == 'e' && rest[1] == '+';
+    rest += has_exponent ? 2 : 0;
+    if (has_exponent ? !scan_decimal(&rest, &exponent) : decimals == 3)
         return false;
-    if (!scan_literal(at, ".00"))
-        scan_literal(at, ".0");
-    return ends_field(*at);
+    double real = strtod(start, NULL);
+    if (!is_digit(*start) || !ends_field(rest) || exponent > MAX(decimals, SMALL_EXPONENT) ||
+        real >= 0x1p53)
+        return false;
+    *number = (uint64_t)real;
+    *at = rest;
+    return (double)*number == real;
+}
+
+// Decimal, or hexadecimal after 0x.
+static bool scan_whole(const char **at, uint64_t *number) {
+    const char *end = *at;
+    bool plain =
+        has_hex_prefix(skip_blanks(end)) ? scan_hex(&end, number) : scan_decimal(&end, number);
+    if (!plain || !ends_field(end))
+        return scan_real(at, number);
+    *at = end;
+    return true;
 }
 
 static bool fail_number(csv_trace *c, field f, const char *text, uint64_t most) {
     char expected[200];
     snprintf(expected, sizeof expected,
              "a whole number from 0 to %" PRIu64 ", in hexadecimal after 0x or in decimal with no "
-             "leading zeros, separators or exponent",
+             "leading zeros, separators or rounding",
              most);
     return fail_cell(c, f, text, expected);
 }
@@ -263,8 +284,20 @@ static bool read_site(csv_trace *c, const row *r, ws_site *site) {
     return site->width || fail_cell(c, WIDTH, r->text[WIDTH], "a number of bytes from 1");
 }
 
+// Such as "140 123 456", which may be one address or three.
+static bool looks_grouped(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits > 3 || !text[digits])
+        return false;
+    for (text += digits; *text == ' ' && strspn(text + 1, "0123456789") == 3;)
+        text += 4;
+    return !*text;
+}
+
 static bool read_addresses(csv_trace *c, const char *at, uint64_t addresses[WS_LANES],
                            uint32_t *count) {
+    if (looks_grouped(at) && !has(c, MASK))
+        return fail_cell(c, ADDRESS, at, "no spaces between thousands, or else a mask column");
     for (*count = 0; *(at = skip_blanks(at)); ++*count) {
         const char *start = at;
         if (*count == WS_LANES)

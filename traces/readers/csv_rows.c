@@ -70,6 +70,12 @@ static void end_row(int terminator, void *context) {
     b->text.count = b->cells.count = b->pending_bytes = 0;
 }
 
+// A row that starts with a spreadsheet's error, such as #REF! or #####, is none.
+static bool is_comment(const char *line, char separator) {
+    size_t error = strspn(line, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?:");
+    return *line == '#' && !(error >= strlen("#N/A") && line[error] == separator);
+}
+
 static bool parse_line(row_builder *b, struct csv_parser *parser, const char *line) {
     size_t bytes = (size_t)(b->in->line_end - line);
     if (strlen(line) != bytes)
@@ -97,7 +103,7 @@ bool csv_read_rows(source *in, csv_name_test *is_key_column, const char *key_col
     csv_set_blk_size(&parser, 1 << 16);
     row_builder b = {.in = in, .read_row = read_row, .context = context};
     for (bool ok = parse_line(&b, &parser, line); ok && (line = source_line(in));)
-        if (b.pending_bytes || (*skip_blanks(line) != '#' && *line))
+        if (b.pending_bytes || (*line && !is_comment(skip_blanks(line), separator)))
             ok = parse_line(&b, &parser, line);
     if (b.pending_bytes > 1 && (b.text.count || parser.entry_pos))
         source_set_error(in, "a quote is not closed");
