@@ -112,7 +112,9 @@ PPT_GPU = {
 }
 DIN = "2 400000\n0 1002 a comment\n1 2000\n3 3000\n4 0\n"
 EXTENDED_DIN = "i 400000 4\nr 0x1002 a\tnote\nW 2000 1\nm 3000 4\nv 0 0\n"
-LACKEY = "==7== Lackey, an example Valgrind tool\nI  0401ab70,3\n L 1ffefff8,8\nhello\nI  0401ab73,5\n"
+LACKEY = (
+    "==7== Lackey, an example Valgrind tool\nI  0401ab70,3\n L 1ffefff8,8\nhello\nI  0401ab73,5\n"
+)
 LACKEY += "I  0401ab78,2\n M 04020000,4\n S 04020010,2\n==7== \n"
 CSV_OF_LANES = (
     "launch,kernel,block,warp,lane,pc,kind,width,address\n"

@@ -111,7 +111,12 @@ def test_global_addresses_that_are_all_zero_are_damage(tmp_path):
 )
 def test_opcodes(tmp_path, opcode, kind, space, width, hints):
     (row,) = rows("dump", one_warp(tmp_path, f"0040 ffffffff 0 {opcode} 1 R2 4 1 0x100 16 0"))
-    assert (row["kind"], row["space"], int(row["width"]), row["hints"]) == (kind, space, width, hints)
+    assert (row["kind"], row["space"], int(row["width"]), row["hints"]) == (
+        kind,
+        space,
+        width,
+        hints,
+    )
 
 
 def test_ldmatrix_uses_only_the_lanes_of_its_matrices(tmp_path):
@@ -213,7 +218,11 @@ def kernels(*arguments, **options):
 def test_any_way_in_gives_each_launch_once(folder, name):
     assert kernels(folder / name, cwd="/") == kernels(name, cwd=folder) == ["first", "second"]
     (event,) = rows("info", folder / name, "--table", "events")
-    assert (event["after_launch"], event["event"], event["bytes"]) == ("1", "copy_to_device", "4096")
+    assert (event["after_launch"], event["event"], event["bytes"]) == (
+        "1",
+        "copy_to_device",
+        "4096",
+    )
 
 
 def test_each_list_is_a_context(folder):

@@ -73,7 +73,11 @@ def test_what_is_assumed_is_said(tmp_path):
         (",8,12288", "", ":5: expected 9 cells, as in the heading, and found 7"),
         ("store", "fetch", ":5: column kind: expected load, store, atomic or barrier"),
         ("1,scale,1,1,5", ",scale,1,1,5", ":5: column launch: expected a value in every row"),
-        ("1,scale,1,1,5", "1,scale,1,1,32", ":5: column lane: expected a whole number from 0 to 31"),
+        (
+            "1,scale,1,1,5",
+            "1,scale,1,1,32",
+            ":5: column lane: expected a whole number from 0 to 31",
+        ),
         ("1,scale,1,1,5", "1,other,1,1,5", ":5: column kernel: expected the name"),
         ('b>"', "b>", "a quote is not closed"),
         ("pc,", "size,", ":1: the columns 'size' and 'width' mean the same"),

@@ -47,7 +47,10 @@ def dumped_from_pipe(path):
 
 @pytest.fixture
 def wst(tmp_path):
-    files = {f"kernel-{i}.trace": f.raw(f.INSTRUCTIONS, warps=2, name=name) for i, name in enumerate(["_Z5scalePf", "sum", "_Z5scalePf"])}
+    files = {
+        f"kernel-{i}.trace": f.raw(f.INSTRUCTIONS, warps=2, name=name)
+        for i, name in enumerate(["_Z5scalePf", "sum", "_Z5scalePf"])
+    }
     run("import", write(tmp_path / "folder.tar", f.tar(files)), "-o", tmp_path / "trace.wst")
     return tmp_path / "trace.wst"
 
@@ -64,7 +67,9 @@ def test_line_ends_and_marks_change_nothing(tmp_path, text):
 def test_packing_changes_nothing(tmp_path, wst, pack):
     for plain in (write(tmp_path / "plain", KERNEL), wst):
         packed = write(tmp_path / "packed", pack(plain.read_bytes()))
-        assert dumped(packed) == dumped_from_pipe(packed) == dumped_from_pipe(plain) == dumped(plain)
+        assert (
+            dumped(packed) == dumped_from_pipe(packed) == dumped_from_pipe(plain) == dumped(plain)
+        )
 
 
 @pytest.mark.parametrize("name", ["gzip", "xz", "zstd"])
@@ -153,12 +158,17 @@ def test_limits_are_met_before_memory_runs_out(tmp_path):
     endless = zstd(b"1" * (1 << 24)) * 1000
     line = write(tmp_path / "line", zstd(f.DIN.encode()) + endless)
     assert "line:6: the line is longer than" in refusal(line, "--threads=1", **with_memory_cap(128))
-    frame = write(tmp_path / "frame", f.tracez(f.INSTRUCTIONS, compress=lambda _: zstd(bytes(65 << 20)), blocks=1))
+    frame = write(
+        tmp_path / "frame",
+        f.tracez(f.INSTRUCTIONS, compress=lambda _: zstd(bytes(65 << 20)), blocks=1),
+    )
     assert "limit of 64 MiB" in refusal(frame, "--threads=1", **with_memory_cap(256))
 
 
 def test_info(wst):
-    assert [(r["launch"], r["kernel"], r["grid"], r["threads"], r["records"]) for r in rows("info", wst)] == [
+    assert [
+        (r["launch"], r["kernel"], r["grid"], r["threads"], r["records"]) for r in rows("info", wst)
+    ] == [
         ("1", "scale(float*)", "2", "64", "20"),
         ("2", "sum", "2", "64", "20"),
         ("3", "scale(float*)", "2", "64", "20"),
@@ -184,7 +194,10 @@ def test_selection(wst, arguments, launches):
     assert "".join(row["launch"] for row in rows("info", wst, *arguments)) == launches
 
 
-@pytest.mark.parametrize("argument", ["--launch=4", "--launch=0", "--launch=3-2", "--launch=1,", "--kernel=(", "--kernel=x"])
+@pytest.mark.parametrize(
+    "argument",
+    ["--launch=4", "--launch=0", "--launch=3-2", "--launch=1,", "--kernel=(", "--kernel=x"],
+)
 def test_a_selection_of_nothing_is_an_error(wst, argument):
     assert argument.split("=")[0] in run("info", wst, argument, status=2).stderr
 
@@ -193,8 +206,10 @@ def test_dump_filters(wst):
     filters = ["--launch", "2", "--block", "1", "--warp", "0", "--pc", "0x40-0x50"]
     assert run("dump", wst, *filters).stdout.splitlines() == [
         "# launch 2: sum, grid (2,1,1), block (64,1,1)",
-        "block 1 warp 0  pc 0x0040  LDG.E  load global 4B  gap 1  mask 0x0000000f  0x7f3a10000000 stride 4",
-        "block 1 warp 0  pc 0x0050  STG.E.64  store global 8B  gap 0  mask 0x00000025  0x7f3a10000100 0x7f3a10000140 0x7f3a100000c0",
+        "block 1 warp 0  pc 0x0040  LDG.E  load global 4B  gap 1  mask 0x0000000f"
+        "  0x7f3a10000000 stride 4",
+        "block 1 warp 0  pc 0x0050  STG.E.64  store global 8B  gap 0  mask 0x00000025"
+        "  0x7f3a10000100 0x7f3a10000140 0x7f3a100000c0",
     ]
 
 
@@ -204,7 +219,12 @@ def test_recovery_keeps_the_launches_before_a_cut(wst, tmp_path):
     for size in range(10, len(whole), 53):
         cut = write(tmp_path / "cut.wst", whole[:size])
         assert "byte" in refusal(cut)
-        if subprocess.run([PROGRAM, "check", cut, "--recover", "-o", out], capture_output=True, check=False).returncode == 0:
+        if (
+            subprocess.run(
+                [PROGRAM, "check", cut, "--recover", "-o", out], capture_output=True, check=False
+            ).returncode
+            == 0
+        ):
             found = accesses(out)
             assert found == expected[: len(found)]
             kept.add(len(found))

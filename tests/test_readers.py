@@ -73,7 +73,9 @@ def test_published_mem_traces(shared):
     corpus = shared / "corpus/nvbit-memtrace"
     bfs = launches(corpus / "stock-bfs/bfs_chesapeake.out")
     assert (len(bfs), sum(records for _, records in bfs)) == (23, 531)
-    assert launches(corpus / "fork-pc-vecadd/check.txt") == [("vecAdd(float*, float*, float*, int)", 192)]
+    assert launches(corpus / "fork-pc-vecadd/check.txt") == [
+        ("vecAdd(float*, float*, float*, int)", 192)
+    ]
     assert len(rows("analyze", corpus / "fork-pc-vecadd/check.txt", "--by", "pc")) == 3
     (empty,) = rows("analyze", corpus / "launch-only-pytorch/dd.txt")
     assert "CatArrayBatchedCopy" in empty["kernel"]
@@ -89,7 +91,12 @@ def test_ppt_gpu(tmp_path, way_in):
         ("store", "global", 1, 0b10, [BASE]),
     ]
     (row,) = rows("info", tmp_path / way_in)
-    assert (row["kernel"], row["blocks"], row["threads"], row["registers"]) == ("k", "2", "64", "18")
+    assert (row["kernel"], row["blocks"], row["threads"], row["registers"]) == (
+        "k",
+        "2",
+        "64",
+        "18",
+    )
     assert "addresses that no GPU has: 1." in notes(tmp_path / way_in)
 
 
