@@ -10,7 +10,7 @@ override CPPFLAGS += -I. -Iinclude -I$(BUILD) -D_GNU_SOURCE
 WARNINGS = -Wall -Wextra -Wconversion
 COMPILE = $(CC) -std=c17 -fopenmp $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBRARIES = -lzstd -lm
+LIBRARIES = -lzstd -lm -l:libgomp.a # see base/threads.c
 
 # Debian and Ubuntu packages: to build and run, and to test.
 PACKAGES = build-essential pkg-config libzstd-dev libhts-dev

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "base/threads.h"
 #include "cli/command.h"
 
 #include <errno.h>
@@ -46,6 +47,7 @@ static int run_command(int argc, char **argv, ws_error *error) {
 }
 
 int main(int argc, char **argv) {
+    threads_restore_environment();
     argp_err_exit_status = STATUS_FAILED;
     if (argc < 2) {
         print_usage(stderr);
