@@ -45,13 +45,8 @@ char *text_as_utf8(const char *text) {
 }
 
 char *text_format_utf8(const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *bytes = NEW(char, size);
-    vsnprintf(bytes, size, format, again);
-    va_end(again);
-    char *text = text_as_utf8(bytes);
+    char *bytes = NULL;
+    char *text = text_as_utf8(vasprintf(&bytes, format, arguments) < 0 ? "" : bytes);
     free(bytes);
     return text;
 }

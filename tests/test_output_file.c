@@ -68,7 +68,9 @@ static void failure_exit_and_signals_change_nothing(void **state) {
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         fflush(NULL);
         if (fork() == 0) {
-            fflush(output_file_stream(begin_writing("out", "later")));
+            static output_file *volatile unfinished; // still in reach at exit, for the leak checker
+            unfinished = begin_writing("out", "later");
+            fflush(output_file_stream(unfinished));
             raise(signals[i]);
             exit(2);
         }

@@ -51,7 +51,7 @@ def test_a_page_from_saved_results_equals_the_page_from_the_trace(trace, tmp_pat
     run("report", "all.h5", "-o", "later.html", cwd=tmp_path)
     direct, later = ((tmp_path / name).read_text() for name in ("direct.html", "later.html"))
     assert "2 launches of 1 kernel" in direct
-    assert sorted(direct.splitlines()) == sorted(later.splitlines())  # settings load sorted
+    assert direct == later
     done = run("report", "all.h5", "-o", "x.html", "--cold", cwd=tmp_path, status=2)
     assert "give the trace" in done.stderr
 

@@ -59,6 +59,7 @@ bool hdf5_finish(hid_t file, output_file *output, bool ok, ws_error *error) {
 
 hid_t hdf5_create_group(hid_t parent, const char *name) {
     hid_t properties = creation_properties(H5P_GROUP_CREATE);
+    H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED);
     hid_t group = H5Gcreate2(parent, name, H5P_DEFAULT, properties, H5P_DEFAULT);
     H5Pclose(properties);
     return group;

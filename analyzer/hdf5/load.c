@@ -198,7 +198,7 @@ static results *read_description(hid_t file) {
     values notes = read_texts(file, "notes");
     for (size_t i = 0; i < notes.count; i++)
         results_note(r, "%s", text_of(notes, i));
-    H5Aiterate_by_name(file, "settings", H5_INDEX_NAME, H5_ITER_INC, NULL, read_setting, r,
+    H5Aiterate_by_name(file, "settings", H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, read_setting, r,
                        H5P_DEFAULT);
     free_texts(notes);
     free(checksum);
