@@ -3,7 +3,7 @@
 // SMs run in parallel until each has room for a block or reaches the end of the window. Those that
 // had room earliest then get blocks, in turn. So the outcome is that of a single global clock.
 #include "analyzer/machine.h"
-#include "policies/schedule.h"
+#include "analyzer/scheduling.h"
 
 #include <omp.h>
 
@@ -42,7 +42,8 @@ static bool offer(dispatcher *d, vacancy *v) {
 // evenly spaced, which decides how often they share a row or a column of the grid.
 static void offer_with_early_turns(dispatcher *d, vacancy *vacancies) {
     const gpu *g = d->machine->setup->gpu;
-    uint64_t sms = g->sms, early = g->dispatch.early_sms, share = MIN(d->setup.blocks / sms, d->setup.resident_blocks);
+    uint64_t sms = g->sms, early = g->dispatch.early_sms,
+             share = MIN(d->setup.blocks / sms, d->setup.resident_blocks);
     for (uint64_t i = 0; i < sms; i++)
         offer(d, &vacancies[i]);
     for (uint64_t turn = 0; turn + sms - early < share * (sms - early); turn++) {
@@ -130,7 +131,7 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
         .schedule = setup->schedule->module,
         .setup = {setup->trace, launch, context->reader, launch_reader_block_count(context->reader),
                   (uint32_t)setup->gpu->sms, context->resident_blocks,
-                  .values = setup->schedule->values},
+                  .values = setup->schedule->values, schedule_find_graph, m},
         .records = setup->trace->launches.items[launch].records,
     };
     if (!d.setup.blocks)

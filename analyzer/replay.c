@@ -1,5 +1,6 @@
 // Plans the passes of a replay: which hierarchies there are, and what their policies must be told.
 #include "analyzer/machine.h"
+#include "analyzer/scheduling.h"
 #include "policies/policy.h"
 
 typedef struct {
@@ -155,6 +156,8 @@ static void free_planner(planner *p) {
 bool replay(const replay_setup *setup, const replay_job *job, ws_error *error) {
     const gpu *g = setup->gpu;
     memory_use_huge_pages();
+    if (job->notes)
+        schedule_note_risks(setup, job->notes);
     planner p = {
         .setup = setup,
         .job = job,

@@ -72,7 +72,7 @@ static bool wants_all_edges(const output_options *o) {
 
 static int run(int argc, char **argv, ws_error *error) {
     static graph_writer *const writers[] = {graph_write_dot, graph_write_metis};
-    study s = {.output.own_format = "dot"};
+    study s = {.output.own_formats = {"dot", "metis"}};
     graph_request request = {.out = stdout};
     parse_arguments(argc, argv,
                     "Finds which blocks load the same data. The text is a summary; --format csv, "

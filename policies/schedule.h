@@ -3,15 +3,19 @@
 #pragma once
 
 #include "base/choice.h"
+#include "policies/block_graph.h"
 #include "traces/launch_reader.h"
 
-typedef struct {
+typedef struct schedule_setup {
     const trace *trace;
     size_t launch;
     const launch_reader *reader;
     uint64_t blocks;
     uint32_t sms, resident_blocks; // the most that one SM holds
     const double *values;          // of the parameters, in their order
+    // Makes the launch's locality graph, with each edge at both ends. The caller frees it.
+    bool (*find_graph)(const struct schedule_setup *setup, block_graph *graph, ws_error *error);
+    const void *context; // for find_graph
     // A scheduler that follows recorded times sets these.
     bool follows_times;
     uint64_t first_time;
@@ -19,6 +23,7 @@ typedef struct {
 
 typedef struct {
     ws_description description;
+    bool rearranges; // it runs blocks in an order that the traced GPU would not have
     // Returns the state for one launch, or NULL.
     void *(*begin)(schedule_setup *setup, ws_error *error);
     // Gives `sm` up to `room` blocks and returns how many. SMs with room are asked in turn, for as
@@ -29,3 +34,8 @@ typedef struct {
 } schedule;
 
 module_list schedule_list(void);
+
+// The second, the fourth and so on, counting all launches of the trace.
+static inline bool is_second_launch(const schedule_setup *setup) {
+    return setup->launch % 2;
+}

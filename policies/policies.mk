@@ -1,0 +1,3 @@
+LIBRARIES += -lmetis
+PACKAGES += libmetis-dev
+TEST_PACKAGES += graphviz metis
