@@ -2,6 +2,7 @@
 
 #include "analyzer/graph/weigh.h"
 #include "analyzer/machine.h"
+#include "analyzer/memory_budget.h"
 #include "base/demangle.h"
 
 // Tighter than for `graph`, since METIS is far slower than finding the edges.
