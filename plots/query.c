@@ -195,3 +195,12 @@ const char *first_of(view *v, size_t shown, size_t all, const char *things) {
     return view_format(v, "Only the first %zu of %s %s are shown.", shown, number_grouped(all).text,
                        things);
 }
+
+const char *bytes_text(view *v, double bytes) {
+    bool known = bytes >= 0 && bytes < 0x1p64;
+    return known ? view_format(v, "%s", number_bytes((uint64_t)bytes).text) : "\u2013";
+}
+
+const char *percent_text(view *v, double ratio) {
+    return isfinite(ratio) ? view_format(v, "%s", number_percent(ratio).text) : "\u2013";
+}

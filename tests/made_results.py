@@ -112,6 +112,7 @@ def launch_tables(launch):
         "graph_blocks": [{"block": block, "sm": block // 4} for block in range(24)],
         "sectors": [{"pc": pc, "sectors": n, "requests": pc} for pc in (48, 64) for n in (4, 32)],
     }
+    tables["graph_matrix"] = tables["edges"]
     return {name: [{"launch": launch, **row} for row in rows] for name, rows in tables.items()}
 
 

@@ -43,7 +43,7 @@ static void draw_legend(canvas *c, const xy_chart *chart) {
         canvas_print(c, "set style line %d lc rgb \"%s\" lw 1.8 dt %d pt %d ps 0.6\n", i + 1,
                      styles[i].color, styles[i].dashes, styles[i].marker);
     }
-    if (chart->series_count > 1 && !chart->no_legend)
+    if (!chart->no_legend)
         canvas_legend(c, entries, chart->series_count);
 }
 

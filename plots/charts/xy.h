@@ -21,7 +21,7 @@ typedef struct {
     axis x, y;
     double height;     // of the panel, in pixels; 0 for the usual
     const char *label; // above the panel, or NULL
-    bool no_legend;    // as for a panel below one that has it
+    bool no_legend;    // as for a panel whose axis or neighbour says enough
     series series[MOST_SERIES];
     size_t series_count;
     struct {

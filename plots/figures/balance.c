@@ -20,6 +20,7 @@ static bool draw(canvas *c, const table *rows) {
                                table_rows(rows), column_max(rows, measure) / mean,
                                *measure == 'e' ? "estimated time" : "loads"));
     xy_chart cycles = panel(NULL, "Cycles"), sectors = panel("SM", "Sectors");
+    cycles.no_legend = true;
     for (size_t row = 0; row < table_rows(rows); row++) {
         double sm = table_real(rows, row, "sm");
         xy_add(&cycles, "estimated cycles", sm, table_real(rows, row, "est_cycles"));

@@ -4,30 +4,46 @@
 
 enum { MOST_CELLS = 128, SIDE = 320, MOST_NODES = 64, MOST_CHORDS = 300, CHORD_STEPS = 8 };
 
-static const table *blocks_of(view *v, const table *edges) {
-    return where_count(v, view_table(v, "graph_blocks"), "launch", table_count(edges, 0, "launch"));
+static const table *same_launch(view *v, const char *name, const table *edges) {
+    return where_count(v, view_table(v, name), "launch", table_count(edges, 0, "launch"));
+}
+
+static const char *weight_unit(const table *edges) {
+    return has_column(edges, "weight") ? edges->columns.items[table_column(edges, "weight")].unit
+                                       : "";
+}
+
+static void write_matrix_heading(canvas *c, const table *rows, double bin) {
+    view *v = c->view;
+    const table *summary = same_launch(v, "graph", rows);
+    const char *text = "Dark cells are pairs that would gain from sharing an SM.";
+    if (table_rows(summary))
+        text = view_format(v, "%s The schedule keeps %s of the sharing within one.", text,
+                           percent_text(v, table_real(summary, 0, "same_sm")));
+    if (bin > 1)
+        text = view_format(v, "%s Each cell sums %.0f x %.0f pairs.", text, bin, bin);
+    if (column_sum(summary, "capped") > 0)
+        text = view_format(v, "%s Data that over %.0f blocks use is left out.", text,
+                           column_max(summary, "max_sharers"));
+    canvas_heading(c, "Which blocks use the same data", text);
 }
 
 static bool draw_matrix(canvas *c, const table *rows) {
     double last = fmax(fmax(column_max(rows, "a"), column_max(rows, "b")),
-                       column_max(blocks_of(c->view, rows), "block"));
-    double bin = has_column(rows, "bin_blocks") ? column_max(rows, "bin_blocks") : 1;
-    bin = fmax(bin, ceil((last + 1) / MOST_CELLS));
+                       column_max(same_launch(c->view, "graph_blocks", rows), "block"));
+    double bin = fmax(column_max(rows, "bin_blocks"), ceil((last + 1) / MOST_CELLS));
     size_t cells = MAX((size_t)(last / bin) + 1, 2);
     heat_grid grid = {cells,         cells,        NEW(double, cells *cells), bin, bin,
                       (bin - 1) / 2, (bin - 1) / 2};
-    axis scale = {.title = "Lines in common", .kind = AXIS_LOG_COUNT};
+    axis scale = {.title = view_format(c->view, "In common (%s)", weight_unit(rows)),
+                  .kind = AXIS_LOG_COUNT};
     for (size_t row = 0; row < table_rows(rows); row++) {
         size_t a = (size_t)((double)table_count(rows, row, "a") / bin);
         size_t b = (size_t)((double)table_count(rows, row, "b") / bin);
         grid.cells[a * cells + b] += (double)table_count(rows, row, "weight");
         axis_include(&scale, grid.cells[b * cells + a] = grid.cells[a * cells + b]);
     }
-    canvas_heading(
-        c, "Which blocks load the same data",
-        view_format(c->view, "Dark cells are pairs that would gain from sharing an SM. %s",
-                    bin > 1 ? view_format(c->view, "Each cell sums %.0f x %.0f blocks.", bin, bin)
-                            : ""));
+    write_matrix_heading(c, rows, bin);
     frame place = {110, 110 + SIDE, c->y + 6, c->y + 6 + SIDE};
     axis blocks = {"Block (linear number)", AXIS_NUMBER, .most = (double)cells * bin - 1};
     heat_key(c, &scale, (frame){place.right + 14, place.right + 24, place.top, place.top + 190});
@@ -37,11 +53,6 @@ static bool draw_matrix(canvas *c, const table *rows) {
     heat_plot(c, &grid);
     free(grid.cells);
     return true;
-}
-
-// Only where there is no binned table to draw from.
-static bool draw_matrix_of_edges(canvas *c, const table *rows) {
-    return !results_table(c->view->results, "graph_matrix") && draw_matrix(c, rows);
 }
 
 static const char *sm_color(const table *blocks, size_t row) {
@@ -117,7 +128,7 @@ static void draw_node(canvas *c, const ring *r, size_t row) {
 static bool draw_nodes(canvas *c, const table *rows) {
     view *v = c->view;
     table *edges = sum_by(v, rows, NAMES("a", "b"));
-    ring r = {.blocks = blocks_of(v, rows), .x = CANVAS_WIDTH / 2.0};
+    ring r = {.blocks = same_launch(v, "graph_blocks", rows), .x = CANVAS_WIDTH / 2.0};
     size_t nodes = table_rows(r.blocks);
     if (nodes < 2 || nodes > MOST_NODES)
         return false;
@@ -126,10 +137,12 @@ static bool draw_nodes(canvas *c, const table *rows) {
         c, "Blocks and the data that they share",
         view_format(v,
                     "Each node is a block, coloured by the SM that is numbered beside it. "
-                    "Thicker edges are more lines in common, up to %s; grey ones join "
+                    "Thicker edges are more in common, up to %s %s; grey ones join "
                     "different SMs. %s",
-                    number_fixed(column_max(edges, "weight"), 0).text,
-                    first_of(v, MOST_CHORDS, table_rows(edges), "edges by weight")));
+                    number_fixed(column_max(edges, "weight"), 0).text, weight_unit(rows),
+                    first_of(v, MOST_CHORDS,
+                             (size_t)column_max(same_launch(v, "graph", rows), "edges"),
+                             "edges by weight")));
     r.radius = fmax(120, 3.2 * (double)nodes);
     r.node_radius = fmin(12, 2.8 * r.radius / (double)nodes);
     frame area = {0, CANVAS_WIDTH, c->y, c->y + 2 * (r.radius + 34)};
@@ -146,8 +159,8 @@ static bool draw_nodes(canvas *c, const table *rows) {
 }
 
 static const figure_kind matrix = {"block-matrix", "graph_matrix", true, draw_matrix};
-static const figure_kind edge_matrix = {"block-matrix", "edges", true, draw_matrix_of_edges};
+
 static const figure_kind graph = {"block-graph", "edges", true, draw_nodes};
 REGISTER(figure_kinds, matrix);
-REGISTER(figure_kinds, edge_matrix);
+
 REGISTER(figure_kinds, graph);

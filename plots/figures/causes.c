@@ -2,6 +2,8 @@
 #include "plots/charts/bars.h"
 #include "plots/figure.h"
 
+enum { ALWAYS_LISTED = 4 };
+
 static const struct {
     const char *column, *name;
 } causes[] = {
@@ -23,8 +25,8 @@ static bool draw(canvas *c, const table *rows) {
     bar_chart chart = {{.title = "Misses (sectors)"}, &misses, .part_count = 1};
     for (size_t i = 0; i < COUNT_OF(causes); i++) {
         double count = column_sum(rows, causes[i].column);
-        const char *share = view_format(c->view, "%s", number_percent(count / total).text);
-        if (has_column(rows, causes[i].column))
+        const char *share = percent_text(c->view, count / total);
+        if (count > 0 || i < ALWAYS_LISTED)
             VECTOR_PUSH(chart.bars, (bar){NULL, causes[i].name, share, {count}});
     }
     canvas_heading(c, "Why loads missed L1", "");

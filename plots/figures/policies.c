@@ -12,10 +12,8 @@ static void add_group(view *v, bar_chart *chart, const char *heading, const tabl
         if (!isfinite(rate))
             continue;
         const char *name = row_label(v, sums, row, differing);
-        VECTOR_PUSH(chart->bars, (bar){heading,
-                                       *name ? name : "as traced",
-                                       view_format(v, "%s", number_percent(rate).text),
-                                       {rate}});
+        VECTOR_PUSH(chart->bars,
+                    (bar){heading, *name ? name : "as traced", percent_text(v, rate), {rate}});
         heading = NULL;
     }
 }

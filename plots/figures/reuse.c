@@ -12,38 +12,44 @@ static void name_bins(view *v, axis *a, size_t first, size_t last) {
     static const char *const prefixes[] = {"", "K", "M", "G", "T", "P", "E"};
     for (size_t bin = first; bin <= last; bin++) {
         size_t power = bin ? bin - 1 : 0;
-        VECTOR_PUSH(a->names,
-                    view_format(v, "%d%s", bin ? 1 << power % 10 : 0, prefixes[power / 10]));
+        const char *start = view_format(v, "%d%s", bin ? 1 << power % 10 : 0, prefixes[power / 10]);
+        if (bin > 1 && last <= 8) // the whole range, where there is room for it
+            start = view_format(v, "%s-%d", start, (1 << bin) - 1);
+        VECTOR_PUSH(a->names, start);
     }
 }
 
+static void draw_class(canvas *c, xy_chart chart, const table *rows, size_t last_bin) {
+    const char *class = table_text(rows, 0, "class");
+    chart.label =
+        view_format(c->view, "Lines of %s PCs", strcmp(class, "both") ? class : "both kinds of");
+    name_bins(c->view, &chart.x, 1, last_bin);
+    xy_add(&chart, "ideal", NAN, NAN); // so that each kind has one colour in all panels
+    xy_add(&chart, "normal", NAN, NAN);
+    for (size_t row = 0; row < table_rows(rows); row++)
+        xy_add(&chart, table_text(rows, row, "kind"),
+               (double)power_bin(table_count(rows, row, "accesses")) - 1,
+               table_real(rows, row, "lines"));
+    xy_draw(c, &chart);
+}
+
 static bool draw_histograms(canvas *c, const table *rows) {
-    view *v = c->view;
-    const table *classes = sum_by(v, rows, NAMES("class"));
+    const table *classes = sum_by(c->view, rows, NAMES("class"));
     size_t last_bin = MAX(power_bin((uint64_t)column_max(rows, "accesses")), 4);
     canvas_heading(
         c, "Accesses per line: ideal against normal",
-        "Ideal counts lines in a cache that never evicts, and normal counts stays in the "
-        "simulated L1. Reuse is lost where normal lies to the left of ideal.");
+        "Ideal counts lines in a cache that never evicts. Normal counts stays in the "
+        "simulated L1, by their full hits. Reuse is lost where normal lies further left. "
+        "The shared PCs are those whose data is worth keeping.");
     for (size_t i = 0, count = MIN(table_rows(classes), 3); i < count; i++) {
-        const char *class = table_text(classes, i, "class");
-        const table *own = where_text(v, rows, "class", class);
-        xy_chart chart = {
-            .style = XY_COLUMNS_BESIDE,
-            .x = {i + 1 < count ? NULL : "Accesses to the line (from this many)", AXIS_NAMES},
-            .y = {"Lines", AXIS_LOG_COUNT, .least = 1, .most = 1, .seen = true},
-            .height = count > 1 ? 86 : 170,
-            .label =
-                view_format(v, "Lines of %s PCs", strcmp(class, "both") ? class : "both kinds of"),
-            .no_legend = i > 0};
-        name_bins(v, &chart.x, 1, last_bin);
-        xy_add(&chart, "ideal", NAN, NAN);
-        xy_add(&chart, "normal", NAN, NAN);
-        for (size_t row = 0; row < table_rows(own); row++)
-            xy_add(&chart, table_text(own, row, "kind"),
-                   (double)power_bin(table_count(own, row, "accesses")) - 1,
-                   table_real(own, row, "lines"));
-        xy_draw(c, &chart);
+        xy_chart chart = {.style = XY_COLUMNS_BESIDE,
+                          .x = {i + 1 < count ? NULL : "Accesses to the line", AXIS_NAMES},
+                          .y = {"Lines", AXIS_LOG_COUNT, .least = 1,
+                                .most = column_max(rows, "lines"), .seen = true},
+                          .height = count > 1 ? 104 : 170,
+                          .no_legend = i > 0};
+        draw_class(c, chart, where_text(c->view, rows, "class", table_text(classes, i, "class")),
+                   last_bin);
     }
     return true;
 }
@@ -55,7 +61,7 @@ static const char *level_name(const char *level) {
 static bool draw_distances(canvas *c, const table *rows) {
     view *v = c->view;
     xy_chart chart = {.style = XY_COLUMNS_BESIDE,
-                      .x = {"Other lines touched since the last use (from this many)", AXIS_NAMES},
+                      .x = {"Other lines touched since the last use (bins double)", AXIS_NAMES},
                       .y = {"Share of the level's accesses", AXIS_PERCENT}};
     VECTOR_PUSH(chart.x.names, "new");
     name_bins(v, &chart.x, 0, MAX(power_bin((uint64_t)column_max(rows, "distance")), 4));
@@ -75,12 +81,15 @@ static bool draw_distances(canvas *c, const table *rows) {
 }
 
 static bool draw_curves(canvas *c, const table *rows) {
-    const char *carveouts = results_get(c->view->results, "l1.carveouts");
+
     xy_chart chart = {.x = {"Cache size (L1: of each SM)", AXIS_LOG_BYTES},
-                      .y = {"Miss rate", AXIS_PERCENT},
-                      .marks = {{carveouts && *carveouts ? "L1 with smem" : "this L1",
-                                 view_size_setting(c->view, "l1.size")},
-                                {"this L2", view_size_setting(c->view, "l2.size")}}};
+                      .y = {"Miss rate (% of sectors)", AXIS_PERCENT}};
+    const table *own = where_count(c->view, rows, "simulated", 1);
+    for (size_t i = 0; i < MIN(table_rows(own), COUNT_OF(chart.marks)); i++) {
+        chart.marks[i].name =
+            view_format(c->view, "this %s", level_name(table_text(own, i, "level")));
+        chart.marks[i].x = table_real(own, i, "cache_bytes");
+    }
     for (size_t row = 0; row < table_rows(rows); row++)
         xy_add(&chart, level_name(table_text(rows, row, "level")),
                table_real(rows, row, "cache_bytes"), table_real(rows, row, "miss_rate"));
@@ -90,20 +99,21 @@ static bool draw_curves(canvas *c, const table *rows) {
 }
 
 static bool draw_classes(canvas *c, const table *rows) {
-    static const legend_entry parts[] = {{"caught by the cache", NAVY, 0}, {"lost", AMBER, 0}};
+    static const legend_entry parts[] = {
+        {"caught by L1", NAVY, 0}, {"caught by L2", BLUE, 0}, {"lost", AMBER, 0}};
     if (column_sum(rows, "reuses") == 0)
         return false;
-    bar_chart chart = {{.title = "Reuses"}, parts, COUNT_OF(parts), .remark_heading = "caught"};
+    bar_chart chart = {
+        {.title = "Reuses (sectors)"}, parts, COUNT_OF(parts), .remark_heading = "by L1"};
     for (size_t row = 0; row < table_rows(rows); row++) {
         double reuses = (double)table_count(rows, row, "reuses");
-        double caught = (double)table_count(rows, row, "caught");
-        const char *share = view_format(c->view, "%s", number_percent(caught / reuses).text);
-        VECTOR_PUSH(chart.bars, (bar){NULL,
-                                      table_text(rows, row, "class"),
-                                      reuses > 0 ? share : "",
-                                      {caught, reuses - caught}});
+        double l1 = (double)table_count(rows, row, "caught"),
+               l2 = (double)table_count(rows, row, "l2_caught");
+        const char *share = reuses > 0 ? percent_text(c->view, l1 / reuses) : "none";
+        VECTOR_PUSH(chart.bars,
+                    (bar){NULL, table_text(rows, row, "class"), share, {l1, l2, reuses - l1 - l2}});
     }
-    canvas_heading(c, "Who reuses the data", "Each reuse is classed by who touched the data last.");
+    canvas_heading(c, "Who reuses the data, and which cache catches it", "");
     bar_chart_draw(c, &chart);
     return true;
 }

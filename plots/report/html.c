@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "plots/template.h"
 
-enum { LONGEST_TOOLTIP = 600 };
+enum { LONGEST_TOOLTIP = 200 };
 
 static void escape(FILE *out, const char *text) {
     for (; *text; text++) {
@@ -59,15 +59,6 @@ void html_figures(page *p, const char *heading, const char *const *names, const 
     }
     if (shown)
         html(p, "</div>\n");
-}
-
-const char *bytes_text(view *v, double bytes) {
-    bool known = bytes >= 0 && bytes < 0x1p64;
-    return known ? view_format(v, "%s", number_bytes((uint64_t)bytes).text) : "\u2013";
-}
-
-const char *percent_text(view *v, double ratio) {
-    return isfinite(ratio) ? view_format(v, "%s", number_percent(ratio).text) : "\u2013";
 }
 
 static void write_number(page *p, const table *t, size_t row, size_t at, int decimals) {

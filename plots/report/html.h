@@ -30,8 +30,6 @@ typedef struct {
 // `class` is for the style sheet. `extras` has an entry for each row, or is NULL.
 // Ratios get a bar, and reals in "bytes" a binary prefix.
 void html_table(page *p, const table *t, const char *class, const row_extras *extras);
-const char *bytes_text(view *v, double bytes);
-const char *percent_text(view *v, double ratio);
 
 // ---- Sections ----
 
