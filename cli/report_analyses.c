@@ -1,6 +1,7 @@
 #include "cli/report_analyses.h"
 
 #include "analyzer/analyze.h"
+#include "analyzer/graph/graph.h"
 #include "analyzer/locality/locality.h"
 #include "analyzer/source_table.h"
 #include "plots/report/page.h"
@@ -35,7 +36,8 @@ static bool analyze_all(const scenario *all, const policy_pair *pair, results *r
 static bool analyze_drawn(const scenario *drawn, const policy_pair *pair, results *r,
                           ws_error *error) {
     return analyze(drawn, pair, BY_SM, r, error) && analyze(drawn, pair, BY_TIME, r, error) &&
-           locality(&drawn->setup, pair, (locality_options){0}, r, error);
+           locality(&drawn->setup, pair, (locality_options){0}, r, error) &&
+           graph_analyze(&drawn->setup, &(graph_request){0}, r, error);
 }
 
 bool report_analyses(study *s, ws_error *error) {
