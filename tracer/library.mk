@@ -20,3 +20,5 @@ $(BUILD)/$(SONAME): $(WRITER_OBJECTS) $(call shared_objects_of,tracer/simulator/
 
 $(BUILD)/libwarpsight.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
+
+tidy/tests/simulator/toy_simulator.c: override CPPFLAGS += -Itracer/simulator

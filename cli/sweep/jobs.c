@@ -6,6 +6,7 @@
 #include "cli/sweep/parts.h"
 #include "traces/frame_cache.h"
 
+#include <malloc.h>
 #include <omp.h>
 
 // Of --max-memory, decoded records may take this share.
@@ -168,6 +169,9 @@ void sweep_run(const sweep_plan *plan, cluster place, const char *parts, job_out
         omp_init_lock(&r.traces[i].lock);
         r.traces[i].stamp = trace_stamp(plan->paths.items[i]);
     }
+    memory_use_huge_pages();
+    // The next job takes over this one's pages: fresh ones cost a tenth of a small replay.
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     run_share(&r, place, true);
     cluster_leave();
     // This collects the other ranks' parts. What failed is tried once more, with all the memory.

@@ -1,5 +1,6 @@
 #include "cli/sweep/parts.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "traces/import/volume.h"
 
@@ -32,23 +33,23 @@ void parts_remove(const char *folder) {
     rmdir(folder);
 }
 
-// FNV-1a.
-static uint64_t mix(uint64_t hash, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
-    return hash;
+static uint64_t mix(uint64_t hash, uint64_t number) {
+    hash = (hash ^ number) * GOLDEN_RATIO;
+    return hash ^ hash >> 32;
 }
 
 static uint64_t mix_text(uint64_t hash, const char *text) {
-    return text ? mix(hash, text, strlen(text) + 1) : mix(hash, "\xff", 1);
+    for (const char *at = text; at && *at; at++)
+        hash = mix(hash, (unsigned char)*at);
+    return mix(hash, text ? 0 : UINT64_MAX);
 }
 
 // A name, and its size and time if it is a file.
 static uint64_t mix_file(uint64_t hash, const char *name) {
     struct stat file;
     if (name && stat(name, &file) == 0 && S_ISREG(file.st_mode)) {
-        int64_t facts[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
-        hash = mix(hash, facts, sizeof facts);
+        hash = mix(hash, (uint64_t)file.st_size);
+        hash = mix(mix(hash, (uint64_t)file.st_mtim.tv_sec), (uint64_t)file.st_mtim.tv_nsec);
     }
     return mix_text(hash, name);
 }
@@ -95,9 +96,11 @@ char *part_path(const char *folder, const sweep_plan *plan, const sweep_job *job
     char *text = sweep_job_text(job);
     const char *texts[] = {text, plan->selection.kernel, plan->selection.launches,
                            plan->input.format};
-    const int flags[] = {(int)plan->by, job->model.cold, job->model.keep_l1,
-                         plan->input.skip_missing};
-    uint64_t hash = mix(mix_file(stamp, job->model.gpu), flags, sizeof flags);
+    const uint64_t flags[] = {plan->by, job->model.cold, job->model.keep_l1,
+                              plan->input.skip_missing};
+    uint64_t hash = mix_file(stamp, job->model.gpu);
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        hash = mix(hash, flags[i]);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = mix_text(hash, texts[i]);
     for (size_t i = 0; i < plan->pairs.count; i++)
