@@ -17,6 +17,10 @@ static uint32_t group_lanes(const ws_record *r, const ws_site *site) {
     return may_merge && (pairs_up(r, 1) || pairs_up(r, 2)) ? 2 * lanes : lanes;
 }
 
+static uint32_t lanes_of_group(uint32_t mask, uint32_t first, uint32_t lanes) {
+    return mask & UINT32_MAX >> (WS_LANES - lanes) << first;
+}
+
 // A lane's other words fall in the banks beside its first, and conflict only where that does.
 static uint32_t deepest_bank(const ws_record *r, uint32_t lanes, bool words_are_shared) {
     uint64_t words[SMEM_BANKS][WS_LANES];
@@ -39,7 +43,18 @@ uint32_t wavefronts_afresh(const record *packed, const ws_site *site) {
     record_unpack(packed, &r);
     uint32_t lanes = group_lanes(&r, site), wavefronts = 0;
     for (uint32_t first = 0; first < WS_LANES; first += lanes)
-        wavefronts += deepest_bank(&r, r.mask & UINT32_MAX >> (WS_LANES - lanes) << first,
-                                   site->kind != WS_ATOMIC);
+        wavefronts +=
+            deepest_bank(&r, lanes_of_group(r.mask, first, lanes), site->kind != WS_ATOMIC);
     return wavefronts;
+}
+
+uint32_t ideal_wavefronts(const record *packed, const ws_site *site) {
+    if (site->width <= BANK_BYTES)
+        return 1;
+    ws_record r;
+    record_unpack(packed, &r);
+    uint32_t lanes = group_lanes(&r, site), groups = 0;
+    for (uint32_t first = 0; first < WS_LANES; first += lanes)
+        groups += lanes_of_group(r.mask, first, lanes) != 0;
+    return groups;
 }

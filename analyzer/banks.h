@@ -14,6 +14,8 @@ typedef struct {
 } wavefront_memo;
 
 uint32_t wavefronts_afresh(const record *r, const ws_site *site);
+// What the same lanes would take with no conflict.
+uint32_t ideal_wavefronts(const record *r, const ws_site *site);
 
 ALWAYS_INLINE uint32_t smem_wavefronts(wavefront_memo *memo, const record *r, const ws_site *site) {
     if (r->listed)
