@@ -102,6 +102,8 @@ void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, mes
 
 void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel) {
     l2_server *serve = ISA_BEST(l2_serve);
+    if (l2->watch_queue)
+        l2->watch_queue(l2->watch_context, &l2->queue);
 #pragma omp parallel if (parallel)
     {
         int thread = omp_get_thread_num();

@@ -33,6 +33,8 @@ typedef struct {
     cache_change change;
 } l2_outcome;
 typedef void l2_watcher(void *context, uint32_t slice, const l2_outcome *outcome);
+// Hears of a window's messages before any is served, while each SM's are in their posted order.
+typedef void l2_queue_watcher(void *context, const merge_queue *queue);
 
 typedef struct {
     const gpu *gpu;
@@ -47,6 +49,7 @@ typedef struct {
     l2_slice *slices;
     merge_queue queue;
     l2_watcher *watch;
+    l2_queue_watcher *watch_queue;
     void *watch_context;
 } l2_cache;
 

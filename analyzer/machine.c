@@ -39,6 +39,7 @@ static void build_caches(machine *m) {
             m->l2s[h] = l2_new(g, plan->l2.policy, plan->l2.futures, plan->l2.records_future);
         if (m->l2s[h] && h == m->context.observed) {
             m->l2s[h]->watch = job->observer.on_l2;
+            m->l2s[h]->watch_queue = job->observer.on_l2_queue;
             m->l2s[h]->watch_context = job->context;
         }
     }

@@ -85,6 +85,7 @@ typedef struct {
     void (*on_request)(void *context, const request *q, const l1_outcome *outcomes);
     // Slices call this in parallel, each in its own order.
     l2_watcher *on_l2;
+    l2_queue_watcher *on_l2_queue; // on one thread
     // After each window of the clock, on one thread. False ends the replay.
     bool (*on_window)(void *context, ws_error *error);
 } replay_observer;
