@@ -56,6 +56,18 @@ static void l1_curves_equal_replays(void **state) {
         check_curve(seed, "l1", settings[seed / 2], true, (replay_options){.keep_l1 = seed % 2});
 }
 
+static void l2_curves_equal_replays(void **state) {
+    (void)state;
+    static const char *const settings[] = {
+        "sms=3 l1.size=1K l1.write=through l1.write_allocate=lazy l2.size=22K l2.slices=4",
+        "sms=2 l1.size=2K l2.size=16K l2.slices=2",
+        "sms=2 l1.size=1K l2.size=16K l2.line=64 l2.sector=16",
+    };
+    for (uint64_t seed = 0; seed < 2 * COUNT_OF(settings); seed++)
+        check_curve(seed, "l2", settings[seed / 2], true, (replay_options){.cold = seed % 2});
+    check_curve(9, "l2", "sms=2 l1.size=1K l2.size=16K dram.fetch=64", false, (replay_options){0});
+}
+
 // Enough uses for a tree of three levels, renumbered many times.
 static void distances_equal_places_in_a_list(void **state) {
     (void)state;
@@ -84,6 +96,7 @@ static void distances_equal_places_in_a_list(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(l1_curves_equal_replays),
+        cmocka_unit_test(l2_curves_equal_replays),
         cmocka_unit_test(distances_equal_places_in_a_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

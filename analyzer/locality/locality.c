@@ -71,6 +71,11 @@ static void on_l2(void *context, uint32_t slice, const l2_outcome *outcome) {
     global_history_add_l2(((conductor *)context)->global, outcome);
 }
 
+static void on_l2_queue(void *context, const merge_queue *queue) {
+    conductor *c = context;
+    TELL_ALL(c, on_l2_queue, &c->run, queue);
+}
+
 static uint64_t bytes_held(const conductor *c) {
     const locality_run *run = &c->run;
     uint64_t bytes = (run->l1 ? l1_history_bytes(run->l1) : 0) +
@@ -137,6 +142,7 @@ static bool watch_replay(conductor *c, policy_pair pair, bool needs_stacks, ws_e
                       .observer = {.on_launch = on_launch,
                                    .on_request = on_request,
                                    .on_l2 = global && global_history_sees_l2(g) ? on_l2 : NULL,
+                                   .on_l2_queue = l2 ? on_l2_queue : NULL,
                                    .on_window = on_window},
                       .on_outcome = on_outcome,
                       .context = c,
