@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measure import Scoreboard
+
 PROGRAM = os.environ.get("WARPSIGHT", str(Path(__file__).parent.parent / "build/warpsight"))
 MEMORY_LIMIT_MB = 1000
 GROWTH_LIMIT = 11
@@ -79,22 +81,17 @@ def main():
     parser.add_argument("--launches", type=int, default=20_000)
     parser.add_argument("--long-blocks", type=int, default=10**8, help="records in 4 blocks")
     sizes = {name.replace("_", "-"): size for name, size in vars(parser.parse_args()).items()}
-    print("| Command | Shape | Size | CPU seconds | Against a tenth | Peak MB | Target |")
-    print("| --- " * 7 + "|")
-    all_met = True
+    board = Scoreboard()
     for name, cost in (("import", import_cost), ("analyze", analyze_cost)):
         for shape, size in sizes.items():
+            board.heading(f"{name}, {shape}: {size:,}")
             with tempfile.TemporaryDirectory() as folder:
                 tenth, _ = cost(shape, size // 10, Path(folder))
                 seconds, megabytes = cost(shape, size, Path(folder))
-            met = seconds <= GROWTH_LIMIT * tenth and megabytes < MEMORY_LIMIT_MB
-            all_met &= met
-            print(
-                f"| `{name}` | {shape} | {size:,} | {seconds:.1f} | {seconds / tenth:.1f}x "
-                f"| {megabytes:.0f} | {'met' if met else 'MISSED'} |",
-                flush=True,
-            )
-    return 0 if all_met else 1
+            board.figure("CPU time", seconds, "s")
+            board.figure("over a tenth of the input", seconds / tenth, "x", at_most=GROWTH_LIMIT)
+            board.figure("peak memory", megabytes, "MB", at_most=MEMORY_LIMIT_MB)
+    return 1 if board.missed else 0
 
 
 if __name__ == "__main__":

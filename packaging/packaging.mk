@@ -7,9 +7,10 @@ PRIVATE_LIBRARIES +=
 
 .PHONY: install deb
 
-HELP2MAN = help2man --no-info --version-string=$(VERSION) --source='warpsight $(VERSION)'
+HELP2MAN = help2man --no-info --version-string=$(VERSION) --source='warpsight $(VERSION)' \
+	--help-option='--help | sed -f packaging/help2man.sed'
 
-$(BUILD)/man/warpsight.1: $(BUILD)/warpsight
+$(BUILD)/man/warpsight.1: $(BUILD)/warpsight packaging/help2man.sed
 	@rm -rf $(@D) && mkdir -p $(@D)
 	$< --help | sed -n 's/^  \([a-z]\+\)  \+/\1 /p' | while read -r command summary; do \
 	$(HELP2MAN) --name="$$summary" -o $(@D)/warpsight-$$command.1 "$< $$command" || exit; done
