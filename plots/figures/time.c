@@ -2,7 +2,7 @@
 #include "plots/charts/xy.h"
 #include "plots/figure.h"
 
-enum { MOST_POINTS = 200 };
+enum { MOST_POINTS = 64 };
 
 // Neighbouring rows are pooled where there are too many to tell apart.
 static void add_rates(xy_chart *chart, const table *rows, const char *x, size_t pooled) {

@@ -40,7 +40,11 @@ static void write_policies(page *p, const char *kernel) {
     table *t = metric_table(v, sums, varying_columns(v, sums, CONFIGURATION),
                             METRICS(METRIC_L1_MISS_RATE, METRIC_L2_TRAFFIC, METRIC_L2_HIT_RATE,
                                     METRIC_DRAM_TRAFFIC, METRIC_TIME_CHANGE));
-    html(p, "<h3>With other L1 policies</h3>\n");
+    html(p, "<h3>Policies compared</h3>\n");
+    if (strcmp(v->results->command, "report") == 0)
+        html(p, "<p class=aside>The first is the L1's own. <i>ideal</i> never evicts, <i>lifo</i> "
+                "keeps the earliest lines, and <i>split</i> keeps most ways for the PCs with the "
+                "most reuse.</p>");
     html_table(p, t, "", NULL);
 }
 
