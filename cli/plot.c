@@ -118,6 +118,12 @@ static bool write_figure(const plot_options *options, view *v, const figure *f, 
                                                 (image){script, strlen(script)}, error));
 }
 
+static bool has_more_launches(const gallery *g) {
+    size_t count = g->figures.count, launches = table_rows(g->view->launches);
+    return g->figures.items[count - 1]->launch &&
+           launches > MIN(table_rows(g->view->kernels), USUAL_KERNELS);
+}
+
 static bool plot(const plot_options *options, const results *r, ws_error *error) {
     gallery g = {.view = view_new(r), .untitled = options->untitled};
     bool ok = choose_figures(options, &g, error) && gallery_render(&g, options->format, error);
@@ -125,6 +131,10 @@ static bool plot(const plot_options *options, const results *r, ws_error *error)
         ok = FAIL(error, "cannot make the folder %s: %s", options->folder, strerror(errno));
     for (size_t i = 0; ok && i < g.figures.count; i++)
         ok = write_figure(options, g.view, g.figures.items[i], error);
+    if (ok && !options->launches.count && has_more_launches(&g))
+        fputs("Note: only the busiest launch of each of the costliest kernels is drawn; --launch N "
+              "chooses others.\n",
+              stderr);
     gallery_free(&g);
     view_free(g.view);
     return ok;

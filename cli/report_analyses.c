@@ -1,6 +1,7 @@
 #include "cli/report_analyses.h"
 
 #include "analyzer/analyze.h"
+#include "analyzer/divergence/divergence.h"
 #include "analyzer/graph/graph.h"
 #include "analyzer/locality/locality.h"
 #include "analyzer/source_table.h"
@@ -30,7 +31,7 @@ static bool compare_policies(const scenario *all, const policy_pair *in_use, res
 static bool analyze_all(const scenario *all, const policy_pair *pair, results *r, ws_error *error) {
     source_table_add(all->setup.trace, all->setup.selected, PAGE_SOURCE_CONTEXT, r);
     return analyze(all, pair, BY_PC, r, error) && analyze(all, pair, BY_ARRAY, r, error) &&
-           compare_policies(all, pair, r, error);
+           compare_policies(all, pair, r, error) && divergence(&all->setup, pair->l1, r, error);
 }
 
 static bool analyze_drawn(const scenario *drawn, const policy_pair *pair, results *r,

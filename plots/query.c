@@ -1,6 +1,7 @@
 #include "plots/query.h"
 
 #include "base/cell_text.h"
+#include "base/text.h"
 
 size_t find_text(const table *t, const char *name, const char *text) {
     for (size_t row = 0, at = table_column(t, name); row < table_rows(t); row++)
@@ -174,7 +175,9 @@ const char *row_label(view *v, const table *t, size_t row, const char *const *na
             continue;
         const column *c = &t->columns.items[at];
         const char *text = table_text_at(t, row, at);
-        if (c->type != COLUMN_TEXT)
+        if (c->type == COLUMN_COUNT && text_ends_with(c->name, "size"))
+            text = bytes_text(v, table_real_at(t, row, at));
+        else if (c->type != COLUMN_TEXT)
             text = view_format(v, "%s", cell_number_text(c, table_cell(t, row, at), 2).text);
         // A setting's value, such as 4, means nothing without its key.
         bool is_setting = strchr(*names, '.') || strcmp(*names, "l2_policy") == 0 ||

@@ -10,6 +10,10 @@ static inline bool has_column(const table *t, const char *name) {
     return table_column(t, name) != NO_COLUMN;
 }
 
+static inline bool has_counters(const table *t) {
+    return has_column(t, "l1_load_misses") && table_rows(t);
+}
+
 // The first row that has this value, or NO_ROW.
 size_t find_text(const table *t, const char *name, const char *text);
 size_t find_count(const table *t, const char *name, uint64_t count);

@@ -11,13 +11,17 @@ EMBED(page_script, "plots/report/page.js");
 
 enum { KERNELS_WITH_FIGURES = 6, OPEN_NOTES = 12, MOST_NOTES = 300 };
 
-// The tables that the sections and figures show. Any other is listed as it is.
-static const char *const presented[] = {
-    "launches",  "kernels",      "pcs",          "lines",       "arrays",  "sms",
-    "time",      "compare",      "findings",     "source",      "sectors", "divergence_pcs",
-    "histogram", "distances",    "miss_curve",   "miss_causes", "reuse",   "address_map",
-    "edges",     "graph_matrix", "graph_blocks",
-};
+// Whether a section or a figure shows this table. Any other is listed as it is.
+static bool is_presented(const table *t) {
+    static const char *const names[] = {"findings",   "source",        "sms",         "time",
+                                        "sectors",    "request_lines", "histogram",   "distances",
+                                        "miss_curve", "miss_causes",   "reuse",       "address_map",
+                                        "edges",      "graph_matrix",  "graph_blocks"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(t->name, names[i]) == 0)
+            return true;
+    return has_counters(t) && !has_column(t, "launch") && !has_column(t, "trace");
+}
 
 static const char *page_title(const results *r) {
     const char *name = basename(r->trace_name);
@@ -67,14 +71,11 @@ static void write_other_tables(page *p) {
     size_t listed = 0;
     for (size_t i = 0; i < r->tables.count; i++) {
         const table *t = r->tables.items[i];
-        bool skip = t->flags & TABLE_TEXT_ONLY || table_rows(t) == 0;
-        for (size_t j = 0; j < COUNT_OF(presented); j++)
-            skip |= strcmp(t->name, presented[j]) == 0;
-        if (skip)
+        if (t->flags & TABLE_TEXT_ONLY || table_rows(t) == 0 || is_presented(t))
             continue;
         if (listed++ == 0)
             html(p, "<section><h2>More tables</h2>");
-        html(p, "<details%s><summary>%s</summary>", table_rows(p->view->kernels) ? "" : " open",
+        html(p, "<details%s><summary>%s</summary>", has_counters(p->view->kernels) ? "" : " open",
              *t->title ? t->title : t->name);
         html_table(p, t, "", NULL);
         html(p, "</details>\n");

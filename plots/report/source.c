@@ -3,8 +3,10 @@
 #include "plots/report/metrics.h"
 #include "plots/report/page.h"
 
-static const column pattern_column = {"pattern",   "pattern",      "", "How a warp's addresses lie",
-                                      COLUMN_TEXT, COLUMN_OPTIONAL};
+static const column divergence_columns[] = {
+    {"active lanes", NULL, "", "The mean per request, out of 32", COLUMN_REAL, COLUMN_OPTIONAL},
+    {"pattern", NULL, "", "How a warp's addresses lie", COLUMN_TEXT, COLUMN_OPTIONAL},
+};
 
 static const metric metrics[] = {METRIC_REQUESTS, METRIC_SECTORS_PER_REQUEST, METRIC_L1_MISS_RATE,
                                  METRIC_L2_SHARE, METRIC_DRAM_TRAFFIC,        METRIC_WAVEFRONTS,
@@ -14,7 +16,7 @@ typedef struct {
     page *page;
     size_t kernel;
     const char *name;
-    table *pcs, *lines, *patterns;
+    table *pcs, *lines, *pc_divergence, *line_divergence;
 } listing;
 
 static listing listing_of(page *p, size_t kernel) {
@@ -23,9 +25,11 @@ static listing listing_of(page *p, size_t kernel) {
     l.pcs = where_text(v, view_table(v, "pcs"), "kernel", l.name);
     l.lines = table_rows(l.pcs) ? l.pcs : where_text(v, view_table(v, "lines"), "kernel", l.name);
     l.lines = sum_by(v, l.lines, NAMES("file", "line"));
-    l.patterns = where_text(v, view_table(v, "divergence_pcs"), "kernel", l.name);
+
+    l.pc_divergence = where_text(v, view_table(v, "divergence_pcs"), "kernel", l.name);
+    l.line_divergence = where_text(v, view_table(v, "divergence_lines"), "kernel", l.name);
     table_sort(l.lines, "line", false);
-    table_sort(l.patterns, "sectors", true);
+
     // Where there are too many to show, the quietest are left out.
     if (table_rows(l.pcs) > MOST_ROWS)
         table_sort(l.pcs, "l2_read_sectors", true);
@@ -80,8 +84,9 @@ static const char *callout(const listing *l, const table *t, size_t row, const c
     return text;
 }
 
-static void put_pattern(const listing *l, table *t, size_t row) {
-    table_put_text(t, row == NO_ROW ? NULL : table_text(l->patterns, row, "pattern"));
+static void put_divergence(table *t, const table *from, size_t row) {
+    table_put_real(t, row == NO_ROW ? NAN : table_real(from, row, "active_lanes"));
+    table_put_text(t, row == NO_ROW ? NULL : table_text(from, row, "pattern"));
 }
 
 typedef VECTOR(row_extras) extras_list;
@@ -91,7 +96,7 @@ static void put_line(const listing *l, table *t, extras_list *extras, const char
     view *v = l->page->view;
     size_t row = find_line(l->lines, file, line);
     put_metrics(v, t, metrics, l->lines, row);
-    put_pattern(l, t, find_line(l->patterns, file, line));
+    put_divergence(t, l->line_divergence, find_line(l->line_divergence, file, line));
     table_put_count(t, line);
     table_put_text(t, source_line(v, file, line));
     VECTOR_PUSH(*extras, row == NO_ROW
@@ -105,7 +110,7 @@ static void write_file(const listing *l, const char *file) {
     const table *own = where_text(v, l->lines, "file", file);
     table *t = view_new_table(v);
     add_metric_columns(t, metrics);
-    table_add_column(t, pattern_column);
+    table_add_columns(t, divergence_columns, COUNT_OF(divergence_columns));
     table_add_column(t, (column){"line", .type = COLUMN_COUNT, .flags = COLUMN_ID});
     table_add_column(t, (column){"source", .type = COLUMN_TEXT, .flags = COLUMN_PROSE});
     extras_list extras = {0};
@@ -130,7 +135,7 @@ static void write_pcs(const listing *l) {
     table_add_column(t, (column){"opcode", .type = COLUMN_TEXT, .flags = COLUMN_OPTIONAL});
     table_add_column(t, (column){"line", .type = COLUMN_TEXT, .flags = COLUMN_OPTIONAL});
     add_metric_columns(t, metrics);
-    table_add_column(t, pattern_column);
+    table_add_columns(t, divergence_columns, COUNT_OF(divergence_columns));
     row_extras *extras = NEW(row_extras, table_rows(l->pcs));
     for (size_t row = 0; row < table_rows(l->pcs); row++) {
         cell pc = table_cell(l->pcs, row, table_column(l->pcs, "pc"));
@@ -139,7 +144,8 @@ static void write_pcs(const listing *l) {
         table_put_text(t, table_text(l->pcs, row, "opcode"));
         table_put_text(t, has_line ? view_place(v, l->pcs, row) : NULL);
         put_metrics(v, t, metrics, l->pcs, row);
-        put_pattern(l, t, find_count(l->patterns, "pc", pc.count));
+        put_divergence(t, l->pc_divergence,
+                       cell_is_blank(pc) ? NO_ROW : find_count(l->pc_divergence, "pc", pc.count));
         extras[row].id = anchor(l, "pc", row);
         extras[row].callout = has_line ? NULL : callout(l, l->pcs, row, NAMES("pc"));
     }
@@ -149,6 +155,8 @@ static void write_pcs(const listing *l) {
 
 void write_source(page *p, size_t kernel) {
     listing l = listing_of(p, kernel);
+    if (!has_counters(l.lines))
+        return;
     table *files = sum_by(p->view, l.lines, NAMES("file"));
     table_sort(files, "l2_read_sectors", true);
     for (size_t row = 0; row < table_rows(files); row++)

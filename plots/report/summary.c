@@ -105,8 +105,8 @@ static void write_kernels(page *p) {
 
 void write_summary(page *p) {
     view *v = p->view;
-    bool has_counters = table_rows(v->kernels) && has_column(v->kernels, "l1_load_misses");
-    if (has_counters) {
+
+    if (has_counters(v->kernels)) {
         write_verdict(p);
         if (table_rows(v->kernels) > 1)
             html(p, "<h3>Traffic of all kernels</h3>");
@@ -117,7 +117,7 @@ void write_summary(page *p) {
     }
     if (results_table(v->results, "findings"))
         write_findings(p);
-    if (has_counters)
+    if (has_counters(v->kernels))
         write_kernels(p);
     html_figures(
         p, NULL,
