@@ -90,12 +90,11 @@ static void on_request(void *context, const request *q, const l1_outcome *outcom
     if (q->site->space != WS_GLOBAL)
         return;
     bool is_load = q->site->kind == WS_LOAD;
-    bool need_not_allocate = is_load && q->site->hints & (WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE);
     FOR_EACH_BOUND (b, (calculation *)context) {
         sm_bound *sm = &b->sms[q->warp.sm];
         charge c = {q->row, 0};
         for (uint32_t i = 0; i < q->line_count; i++)
-            c.misses += outcomes[i].slot == NO_SLOT || need_not_allocate
+            c.misses += outcomes[i].slot == NO_SLOT
                             ? lane_count(outcomes[i].misses)
                             : access_line(b, sm, q->lines[i], &outcomes[i], is_load);
         if (is_load && c.misses)
@@ -177,6 +176,9 @@ static void free_bound(bound *b, size_t sms) {
 static void note_meaning(const replay_setup *setup, const replay_job *job) {
     results_note(job->notes, "bound is a calculation: it gives L1's load misses, and nothing else. "
                              "The best possible policy lies between it and the best one replayed.");
+    if (strcasecmp(setup->gpu->l1.cache.policy.text, "hopper") == 0)
+        results_note(job->notes, "bound is for sets of l1.ways, so it does not bound hopper, which "
+                                 "has sets of its own.");
     if (setup->keep_l1 || (job->rows != ROWS_ONE && job->rows != ROWS_BY_SM))
         results_note(job->notes, "Only the sum of bound's rows is a bound: a policy may do better "
                                  "in one row at the cost of others.");

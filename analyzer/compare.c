@@ -150,7 +150,9 @@ static void add_summary(const comparison *c, bool numbered, results *r) {
     table_add_column(out, (column){"L1 load miss rate", NULL, "", "", COLUMN_RATIO, 0});
     add_column_if(out, gap_closed_column, c->policies_differ);
     table_add_column(out, (column){"L2 read sectors", NULL, "", "", COLUMN_COUNT, COLUMN_OPTIONAL});
-    table_add_column(out, (column){"DRAM sectors", NULL, "", "", COLUMN_COUNT, 0});
+    table_add_column(out, (column){"DRAM read sectors", NULL, "", "", COLUMN_COUNT, 0});
+    table_add_column(out,
+                     (column){"DRAM write sectors", NULL, "", "", COLUMN_COUNT, COLUMN_OPTIONAL});
     table_add_column(out, est_cycles_column);
     add_column_if(out, sm_balance_column, c->scenario_count > 1);
     for (size_t n = 0; n < c->combinations; n++) {
@@ -168,7 +170,8 @@ static void add_summary(const comparison *c, bool numbered, results *r) {
             continue;
         }
         table_put_count(out, total.counts.l2_read_sectors);
-        table_put_count(out, total.counts.dram_read_sectors + total.counts.dram_write_sectors);
+        table_put_count(out, total.counts.dram_read_sectors);
+        table_put_count(out, total.counts.dram_write_sectors);
         table_put_count(out, total.has_cycles ? total.est_cycles : BLANK_COUNT);
         table_put_ratio(out, total.busy_cycles, total.longest_cycles);
     }

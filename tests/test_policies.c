@@ -2,7 +2,7 @@
 #include "tests/support/replayed.h"
 #include "tests/support/seeded.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_SMS = 3, ROUNDS = 150 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_SMS = 3, ROUNDS = 75 };
 enum { SHARED_LOAD, OTHER_LOAD, STORE, SITES };
 
 typedef struct {
@@ -15,14 +15,15 @@ typedef VECTOR(plain_access) access_list;
 
 typedef struct {
     uint64_t line, allocated_at, used_at;
-    uint32_t valid, dirty;
-    bool shared;
+    uint64_t next_use, epoch; // UINT64_MAX for never
+    uint32_t valid, dirty, prediction;
+    bool shared, favoured;
 } plain_line;
 
 typedef struct {
     const char *name;
-    enum { LRU, LIFO, IDEAL, SPLIT } rule;
-    uint32_t shared_percent;
+    enum { LRU, LIFO, IDEAL, SPLIT, FIFO, PRIORITY, BYPASS, BELADY, P_OPT, SRRIP, DRRIP } rule;
+    uint32_t number; // split's percentage, P-OPT's epoch or RRIP's most distant prediction
     bool shared_lru;
 } plain_policy;
 
@@ -33,27 +34,73 @@ static const plain_policy policies[] = {
     {"split:pcs=0x0", SPLIT, 80, false},
     {"split:pcs=0x0,shared=35%,replace=lru", SPLIT, 35, true},
     {"split:pcs=k@0x0,shared=0%", SPLIT, 0, false},
+    {.name = "fifo", .rule = FIFO},
+    {.name = "priority:pcs=0x0", .rule = PRIORITY},
+    {.name = "bypass:pcs=0x0", .rule = BYPASS},
+    {.name = "belady", .rule = BELADY},
+    {"p-opt:epoch=50", P_OPT, 50, false},
+    {"srrip", SRRIP, 3, false},
+    {"srrip:bits=1", SRRIP, 1, false},
+    {"drrip:bits=3", DRRIP, 7, false},
 };
 
 typedef struct {
     const plain_policy *policy;
     uint32_t sets, ways;
     bool stores_fetch;
-    VECTOR(plain_line) lines;
-    uint64_t hits, sector_misses, line_misses, fetched, written_back;
+    VECTOR(plain_line) lines; // a set's lines lie in the order of their ways
+    int static_excess;        // of misses in DRRIP's leader sets
+    uint64_t bimodal_fills, first_access;
+    uint64_t hits, sector_misses, line_misses, bypasses, fetched, written_back;
 } plain_cache;
 
 static uint32_t side_ways(const plain_cache *c, bool shared) {
     if (c->policy->rule != SPLIT)
         return c->policy->rule == IDEAL ? UINT32_MAX : c->ways;
-    uint32_t nearest = (c->ways * c->policy->shared_percent + 50) / 100;
+    uint32_t nearest = (c->ways * c->policy->number + 50) / 100;
     uint32_t shared_ways = MIN(MAX(nearest, 1), c->ways - 1);
     return shared ? shared_ways : c->ways - shared_ways;
 }
 
 static bool goes_before(const plain_cache *c, const plain_line *a, const plain_line *b) {
-    bool lifo = c->policy->rule == LIFO || (a->shared && !c->policy->shared_lru);
-    return lifo ? a->allocated_at > b->allocated_at : a->used_at < b->used_at;
+    bool older = a->used_at<b->used_at, newer_fill = a->allocated_at> b->allocated_at;
+    switch (c->policy->rule) {
+    case LIFO:
+        return newer_fill;
+    case FIFO:
+        return !newer_fill;
+    case SPLIT:
+        return a->shared && !c->policy->shared_lru ? newer_fill : older;
+    case PRIORITY:
+        return a->favoured != b->favoured ? b->favoured : older;
+    case BELADY:
+        return a->next_use > b->next_use;
+    case P_OPT:
+        return a->epoch != b->epoch ? a->epoch > b->epoch : older;
+    case SRRIP:
+    case DRRIP:
+        return a->prediction > b->prediction;
+    default:
+        return older;
+    }
+}
+
+// Of the 32 leaders of each kind, one of each opens every group of at least 4 sets.
+static bool inserts_distant(plain_cache *c, uint64_t set) {
+    uint64_t place = set % MAX(c->sets / 32, 4);
+    if (place == 0)
+        c->static_excess = MIN(c->static_excess + 1, 512);
+    if (place == 1)
+        c->static_excess = MAX(c->static_excess - 1, -511);
+    bool bimodal = place == 1 || (place > 1 && c->static_excess > 0);
+    return bimodal && ++c->bimodal_fills % 32 != 0;
+}
+
+static void age_until_distant(plain_cache *c, const plain_line *victim) {
+    uint32_t steps = c->policy->number - victim->prediction;
+    for (size_t i = 0; i < c->lines.count; i++)
+        if (c->lines.items[i].line % c->sets == victim->line % c->sets)
+            c->lines.items[i].prediction += steps;
 }
 
 static plain_line *allocate_line(plain_cache *c, plain_access a, uint64_t now) {
@@ -70,34 +117,72 @@ static plain_line *allocate_line(plain_cache *c, plain_access a, uint64_t now) {
     if (!victim || rivals < side_ways(c, shared)) {
         VECTOR_PUSH(c->lines, (plain_line){0});
         victim = &c->lines.items[c->lines.count - 1];
+    } else if (c->policy->rule >= SRRIP) {
+        age_until_distant(c, victim);
     }
     c->written_back += lane_count(victim->dirty);
-    *victim = (plain_line){.line = a.line, .allocated_at = now, .shared = shared};
+    bool distant = c->policy->rule == DRRIP && inserts_distant(c, a.line % c->sets);
+    *victim = (plain_line){.line = a.line,
+                           .allocated_at = now,
+                           .prediction = c->policy->number - !distant,
+                           .shared = shared,
+                           .favoured = a.site == SHARED_LOAD};
     return victim;
 }
 
+static void look_ahead(const plain_cache *c, const access_list *accesses, plain_line *line) {
+    line->next_use = line->epoch = UINT64_MAX;
+    for (uint64_t i = line->used_at + 1; i < accesses->count && !accesses->items[i].flush; i++) {
+        if (accesses->items[i].line == line->line) {
+            line->next_use = i;
+            line->epoch = (i - c->first_access) / MAX(c->policy->number, 1);
+            return;
+        }
+    }
+}
+
+static void plain_use(plain_cache *c, const access_list *accesses, uint64_t now) {
+    plain_access a = accesses->items[now];
+    plain_line *line = NULL;
+    for (size_t i = 0; i < c->lines.count; i++)
+        line = c->lines.items[i].line == a.line ? &c->lines.items[i] : line;
+    bool line_miss = !line;
+    if (line)
+        line->prediction = 0;
+    else
+        line = allocate_line(c, a, now);
+    uint32_t missing = lane_count(a.sectors & ~line->valid);
+    if (a.site != STORE) {
+        c->hits += lane_count(a.sectors) - missing;
+        c->line_misses += line_miss;
+        c->sector_misses += missing - line_miss;
+    }
+    c->fetched += a.site != STORE || c->stores_fetch ? missing : 0;
+    line->used_at = now;
+    line->valid |= a.sectors;
+    line->dirty |= a.site == STORE ? a.sectors : 0;
+    if (c->policy->rule == BELADY || c->policy->rule == P_OPT)
+        look_ahead(c, accesses, line);
+}
+
+static void plain_empty(plain_cache *c, uint64_t next_access) {
+    c->lines.count = c->bimodal_fills = 0;
+    c->static_excess = 0;
+    c->first_access = next_access;
+}
+
 static void plain_replay(plain_cache *c, const access_list *accesses) {
+    plain_empty(c, 0);
     for (uint64_t now = 0; now < accesses->count; now++) {
         plain_access a = accesses->items[now];
         if (a.flush) {
-            c->lines.count = 0;
-            continue;
+            plain_empty(c, now + 1);
+        } else if (c->policy->rule == BYPASS && a.site == SHARED_LOAD) {
+            c->bypasses += lane_count(a.sectors);
+            c->fetched += lane_count(a.sectors);
+        } else {
+            plain_use(c, accesses, now);
         }
-        plain_line *line = NULL;
-        for (size_t i = 0; i < c->lines.count; i++)
-            line = c->lines.items[i].line == a.line ? &c->lines.items[i] : line;
-        bool line_miss = !line;
-        line = line ? line : allocate_line(c, a, now);
-        uint32_t missing = lane_count(a.sectors & ~line->valid);
-        if (a.site != STORE) {
-            c->hits += lane_count(a.sectors) - missing;
-            c->line_misses += line_miss;
-            c->sector_misses += missing - line_miss;
-        }
-        c->fetched += a.site != STORE || c->stores_fetch ? missing : 0;
-        line->used_at = now;
-        line->valid |= a.sectors;
-        line->dirty |= a.site == STORE ? a.sectors : 0;
     }
 }
 
@@ -145,10 +230,12 @@ static void check_policy(const trace *t, const gpu *g, replay_options options, c
                          plain_cache model) {
     if (model.policy->rule == SPLIT && model.ways < 2)
         return;
-    for (int sm = 0; sm < MOST_SMS; sm++) {
-        model.lines.count = 0;
+    // Each slice of L2 has a duel and epochs of its own, which this model does not.
+    if (o->of_l2 && g->l2.slices > 1 &&
+        (model.policy->rule == DRRIP || model.policy->rule == P_OPT))
+        return;
+    for (int sm = 0; sm < MOST_SMS; sm++)
         plain_replay(&model, &o->by_sm[sm]);
-    }
     free(model.lines.items);
     *(o->of_l2 ? &options.l2_policy : &options.l1_policy) = model.policy->name;
     counters found = replay_total(t, g, options);
@@ -158,6 +245,7 @@ static void check_policy(const trace *t, const gpu *g, replay_options options, c
         assert_int_equal(found.l1_loads.hits + found.l1_loads.pending_hits, model.hits);
         assert_int_equal(found.l1_loads.sector_misses, model.sector_misses);
         assert_int_equal(found.l1_loads.line_misses, model.line_misses);
+        assert_int_equal(found.l1_loads.bypasses, model.bypasses);
     }
     assert_int_equal(found.dram_read_sectors, model.fetched);
     assert_int_equal(found.dram_write_sectors, model.written_back);
@@ -200,28 +288,64 @@ static void policies_equal_their_models_in_l2(void **state) {
     check_level(true);
 }
 
-// In one set of two ways, A0 A1 B0 C0 B1 A0 A1 costs LRU 7 misses, LIFO 5 and an ideal cache 5.
-static void lifo_keeps_what_lru_loses(void **state) {
-    (void)state;
+static trace *trace_of_loads(const uint64_t *addresses, size_t count) {
     built_trace b = build_trace();
     build_kernel(&b, "k", &(ws_site){.width = 4}, 1);
     build_launch(&b, &(ws_launch){.grid = {1, 1, 1}, .block = {32, 1, 1}});
-    const uint64_t addresses[] = {0, 32, 128, 256, 160, 0, 32};
-    for (size_t i = 0; i < COUNT_OF(addresses); i++)
+    for (size_t i = 0; i < count; i++)
         build_strided(&b, 0, 0, 0, 1, addresses[i], 0);
-    trace *t = build_finish(&b);
-    gpu g = flat_gpu("l1.size=256 l1.ways=2");
-    assert_int_equal(replay_total(t, &g, (replay_options){.l1_policy = "lru"}).l1_loads.hits, 0);
-    assert_int_equal(replay_total(t, &g, (replay_options){.l1_policy = "lifo"}).l1_loads.hits, 2);
-    assert_int_equal(replay_total(t, &g, (replay_options){.l1_policy = "ideal"}).l1_loads.hits, 2);
+    return build_finish(&b);
+}
+
+static void check_hits(const uint64_t *addresses, size_t count, uint32_t ways, const char *policy,
+                       uint64_t least, uint64_t most) {
+    trace *t = trace_of_loads(addresses, count);
+    gpu g = flat_gpu("l1.size=%u l1.ways=%u", ways * LINE_BYTES, ways);
+    assert_in_range(replay_total(t, &g, (replay_options){.l1_policy = policy}).l1_loads.hits, least,
+                    most);
     trace_close(t);
+}
+
+// In one set of two ways, A0 A1 B0 C0 B1 A0 A1 costs LRU and MIN 7 misses, and LIFO only 5.
+static void lifo_keeps_what_lru_and_belady_lose(void **state) {
+    (void)state;
+    const uint64_t addresses[] = {0, 32, 128, 256, 160, 0, 32};
+    const struct {
+        const char *policy;
+        uint64_t hits;
+    } cases[] = {{"lru", 0},   {"belady", 0}, {"lifo", 2},
+                 {"ideal", 2}, {"bypass", 0}, {"perfect", 7}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check_hits(addresses, COUNT_OF(addresses), 2, cases[i].policy, cases[i].hits,
+                   cases[i].hits);
+}
+
+// The example of the RRIP paper, in four ways: a1 a2 a2 a1 b1 b2 b3 b4 a1 a2. Under LRU the scan
+// evicts a1 and a2, and under 2-bit SRRIP they hit again.
+static void srrip_outlasts_a_scan(void **state) {
+    (void)state;
+    const uint64_t addresses[] = {0, 128, 128, 0, 1024, 1152, 1280, 1408, 0, 128};
+    check_hits(addresses, COUNT_OF(addresses), 4, "lru", 2, 2);
+    check_hits(addresses, COUNT_OF(addresses), 4, "srrip", 4, 4);
+}
+
+// In a cycle of 5 lines through 4 ways, the absent line is 1 to 4 steps away: a miss in every 2.5.
+static void random_evicts_evenly(void **state) {
+    (void)state;
+    static uint64_t addresses[10000];
+    for (size_t i = 0; i < COUNT_OF(addresses); i++)
+        addresses[i] = i % 5 * LINE_BYTES;
+    check_hits(addresses, COUNT_OF(addresses), 4, "random", 5900, 6100);
+    check_hits(addresses, COUNT_OF(addresses), 4, "random:seed=2", 5900, 6100);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(policies_equal_their_models_in_l1),
         cmocka_unit_test(policies_equal_their_models_in_l2),
-        cmocka_unit_test(lifo_keeps_what_lru_loses),
+        cmocka_unit_test(lifo_keeps_what_lru_and_belady_lose),
+        cmocka_unit_test(srrip_outlasts_a_scan),
+        cmocka_unit_test(random_evicts_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

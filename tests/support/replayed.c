@@ -1,5 +1,6 @@
 #include "tests/support/replayed.h"
 
+#include "analyzer/bound.h"
 #include "policies/policy.h"
 #include "policies/schedule.h"
 
@@ -62,7 +63,8 @@ counters replay_total(const trace *t, const gpu *g, replay_options o) {
         .observer = {.on_launch = relay_launch, .on_request = o.on_request ? relay_request : NULL},
         .on_outcome = add_launch,
         .context = &r};
-    assert_ok(replay(&setup, &job, &error), error);
+    assert_ok((o.on_launch || o.on_request ? replay : replay_with_bounds)(&setup, &job, &error),
+              error);
     free(selected);
     choice_free(&l1);
     choice_free(&l2);
