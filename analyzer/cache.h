@@ -12,7 +12,7 @@
 
 #define NO_SLOT UINT32_MAX
 
-typedef enum { INDEX_MODULO, INDEX_HASH, INDEX_PAGED } set_index;
+typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
 
 typedef struct {
     uint32_t sets, ways;
@@ -63,13 +63,10 @@ typedef struct {
 } cache_place;
 
 // Multiplying by the golden ratio spreads any run or stride of lines almost evenly, as the hashes
-// of real caches do; a random hash would fill some sets long before the cache was full. A cache
-// of physical addresses is that even only within a page, since pages lie anywhere in memory.
+// of real caches do; a random hash would fill some sets long before the cache was full.
 ALWAYS_INLINE cache_place cache_locate(cache_shape shape, uint64_t line) {
-    enum { LINES_PER_PAGE = 1 << 14 };
     uint64_t hash = line * GOLDEN_RATIO;
-    uint64_t spread = hash + (shape.index == INDEX_PAGED ? hash_mix(line / LINES_PER_PAGE) : 0);
-    uint64_t set = shape.index ? (spread >> 32) * shape.sets >> 32 : line % shape.sets;
+    uint64_t set = shape.index == INDEX_HASH ? (hash >> 32) * shape.sets >> 32 : line % shape.sets;
     return (cache_place){(uint32_t)set, (uint16_t)(hash >> 24 | 1)};
 }
 
@@ -175,37 +172,6 @@ ALWAYS_INLINE uint32_t cache_use(cache *c, cache_place place, uint64_t line,
     return slot;
 }
 
-enum { NO_WAY = 64 };
-
-ALWAYS_INLINE uint64_t cache_find_pooled(const cache *c, const pool_set *set, uint64_t line) {
-    FOR_EACH_BIT (way, pool_matches(set, pool_print(line)))
-        if (LIKELY(c->lines[pool_slot(set, way)].tag == line))
-            return way;
-    return NO_WAY;
-}
-
-// As cache_use, for a pool. A line that `goes_first` is left as its set's next victim.
-ALWAYS_INLINE uint32_t cache_use_pooled(cache *c, uint64_t line, bool may_allocate, bool goes_first,
-                                        cache_change *change) {
-    pool_set *set = pool_set_of(c->pool, line);
-    uint64_t way = cache_find_pooled(c, set, line);
-    *change = (cache_change){.missed = way == NO_WAY};
-    uint32_t slot = NO_SLOT;
-    if (way != NO_WAY) {
-        slot = pool_slot(set, way);
-        if (UNLIKELY(goes_first))
-            pool_insert(set, pool_print(line), pool_remove(set, way), true);
-        else
-            pool_protect(set, way, pool_print(line));
-    } else if (may_allocate) {
-        c->used = true;
-        slot = pool_take_slot(c->pool, set, &change->evicted);
-        pool_insert(set, pool_print(line), slot, goes_first);
-        cache_replace(c, slot, line, change);
-    }
-    return slot;
-}
-
 // Whether a time, known by its low half, is yet to come. No wait is as long as this.
 ALWAYS_INLINE bool is_ahead(uint32_t time, uint64_t now) {
     enum { LONGEST_WAIT = 1 << 20 };
@@ -231,4 +197,59 @@ ALWAYS_INLINE void cache_write(cache *c, uint32_t slot, line_layout layout, uint
     line->dirty |= (uint8_t)sectors;
     line->valid |=
         (uint8_t)(granules == UINT32_MAX ? line->dirty : whole_sectors(layout, granules));
+}
+
+// ---- With a pool ----
+
+ALWAYS_INLINE uint64_t cache_find_pooled(const cache *c, const pool_set *set, uint64_t line) {
+    FOR_EACH_BIT (way, pool_matches(set, pool_print(line)))
+        if (LIKELY(c->lines[pool_slot(set, way)].tag == line))
+            return way;
+    return NO_WAY;
+}
+
+ALWAYS_INLINE uint32_t cache_evict_pooled(const cache *c, pool_set *set, uint64_t now) {
+    uint64_t last = pool_end(set) - ENTRY_BITS;
+    for (uint64_t way = last; way <= last; way -= ENTRY_BITS)
+        if (!line_pending(&c->lines[pool_slot(set, way)], now))
+            return pool_remove(set, way);
+    return pool_remove(set, last);
+}
+
+// Frees a way of `set` if it has none, and returns a slot: a fresh one, or a victim's.
+ALWAYS_INLINE uint32_t cache_take_pooled(cache *c, pool_set *set, uint64_t now, bool *evicted) {
+    uint64_t end = pool_end(set);
+    *evicted = end == NO_WAY || c->pool->taken == c->pool->lines;
+    if (!*evicted)
+        return c->pool->taken++;
+    bool own = end == NO_WAY || (end && set->entries >> (end - ENTRY_BITS) & ENTRY_GOES_FIRST);
+    return cache_evict_pooled(c, own ? set : pool_advance(c->pool), now);
+}
+
+typedef struct {
+    uint64_t line, now;
+    uint32_t needed; // sectors without which finding the tag is no hit
+    bool may_allocate;
+    bool goes_first; // the line is left as its set's next victim
+} pool_access;
+
+// As cache_use.
+ALWAYS_INLINE uint32_t cache_use_pooled(cache *c, pool_access a, cache_change *change) {
+    pool_set *set = pool_set_of(c->pool, a.line);
+    uint64_t way = cache_find_pooled(c, set, a.line), print = pool_print(a.line);
+    *change = (cache_change){.missed = way == NO_WAY};
+    uint32_t slot = NO_SLOT;
+    if (way != NO_WAY) {
+        slot = pool_slot(set, way);
+        if (UNLIKELY(a.goes_first))
+            pool_insert(set, print, pool_remove(set, way), true);
+        else if (!(a.needed & ~(uint32_t)c->lines[slot].valid))
+            pool_protect(set, way, print);
+    } else if (a.may_allocate) {
+        c->used = true;
+        slot = cache_take_pooled(c, set, a.now, &change->evicted);
+        pool_insert(set, print, slot, a.goes_first);
+        cache_replace(c, slot, a.line, change);
+    }
+    return slot;
 }

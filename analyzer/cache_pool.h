@@ -4,7 +4,7 @@
 // use. A set is ordered from safest to next out. A hit moves its line to the front and protects it.
 // At most two lines are protected, and a hit on the front one ends the other's protection. A new
 // line goes in behind those that are. When the data runs out, a pointer that goes round the sets
-// takes the last line of the next.
+// takes the last line of the next. A line that is waiting for a fill is passed over.
 #pragma once
 
 #include "base/memory.h"
@@ -36,6 +36,7 @@ ALWAYS_INLINE uint64_t pool_print(uint64_t line) {
 }
 
 // From here on a way is known by its field's first bit: 0, 16, 32 or 48.
+enum { NO_WAY = 64 };
 
 // Has a bit for each way with this print, and at times for one that follows such a way.
 ALWAYS_INLINE uint64_t pool_matches(const pool_set *set, uint64_t print) {
@@ -47,7 +48,7 @@ ALWAYS_INLINE uint32_t pool_slot(const pool_set *set, uint64_t way) {
     return (set->entries >> way) % POOL_MOST_LINES;
 }
 
-// Where the empty ways begin: 64 in a full set.
+// Where the empty ways begin: NO_WAY in a full set.
 ALWAYS_INLINE uint64_t pool_end(const pool_set *set) {
     return set->prints ? (uint64_t)(79 - __builtin_clzll(set->prints)) & ~UINT64_C(15) : 0;
 }
@@ -84,18 +85,13 @@ ALWAYS_INLINE void pool_protect(pool_set *set, uint64_t way, uint64_t print) {
     set->entries = (set->entries << ENTRY_BITS | slot | ENTRY_PROTECTED) & ~lapsed;
 }
 
-// Frees a way of `set` if it has none, and returns a slot: a fresh one, or a victim's.
-ALWAYS_INLINE uint32_t pool_take_slot(line_pool *pool, pool_set *set, bool *evicted) {
-    // The hardware's sets are numbered by another form of the hash, so in ours its order is mixed.
+// The next set with a line in it.
+ALWAYS_INLINE pool_set *pool_advance(line_pool *pool) {
+    // The hardware numbers its sets by another form of the hash, so in ours its order is mixed.
     enum { POINTER_STEP = 317 };
-    uint64_t end = pool_end(set);
-    *evicted = end == 64 || pool->taken == pool->lines;
-    if (!*evicted)
-        return pool->taken++;
-    if (end == 64 || (end && set->entries >> (end - ENTRY_BITS) & ENTRY_GOES_FIRST))
-        return pool_remove(set, end - ENTRY_BITS);
-    do
-        set = &pool->sets[(pool->pointer += POINTER_STEP) % POOL_SETS];
-    while (!set->prints);
-    return pool_remove(set, pool_end(set) - ENTRY_BITS);
+    for (;;) {
+        pool_set *set = &pool->sets[(pool->pointer += POINTER_STEP) % POOL_SETS];
+        if (set->prints)
+            return set;
+    }
 }

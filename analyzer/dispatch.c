@@ -54,14 +54,20 @@ static void offer_with_early_turns(dispatcher *d, vacancy *vacancies) {
     }
 }
 
+// On hardware, the blocks of a large grid land on other SMs in every launch, and as often as not
+// in the other partition of L2. Starting a quarter of the way further round gives that share.
+static uint32_t shuffled_start(const dispatcher *d) {
+    uint64_t launch = d->setup.launch, sms = d->setup.sms;
+    return (uint32_t)(d->dealt ? hash_below(d->dealt + (launch << 32), sms) : launch % 4 * sms / 4);
+}
+
 static void deal(dispatcher *d, uint64_t time) {
     machine *m = d->machine;
     const gpu *g = m->setup->gpu;
     uint32_t sms = d->setup.sms, count = 0;
     uint64_t before = d->dealt;
-    // On hardware, later blocks land on other SMs in every launch, and so in either partition.
-    if (before && g->dispatch.shuffled)
-        d->next_sm = (uint32_t)(hash_mix(before + (d->setup.launch << 32)) >> 32) % sms;
+    if (g->dispatch.shuffled && d->setup.blocks > (uint64_t)sms * d->setup.resident_blocks)
+        d->next_sm = shuffled_start(d);
     vacancy vacancies[MAX_MODEL_SMS];
     for (uint32_t i = 0; i < sms; i++) {
         sm_state *sm = &m->sms[(d->next_sm + i) % sms];
@@ -141,6 +147,8 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
     d.parallel = m->threads > 1 && d.records >= FEWEST_PARALLEL_RECORDS;
     context->follows_times = d.setup.follows_times;
     context->first_time = d.setup.first_time;
+    bool guesses = !context->follows_times && !(context->launch->flags & WS_LAUNCH_NO_PCS);
+    context->overlap_distance = guesses ? setup->gpu->sm.overlap_distance : 0;
     context->all_dealt = false;
     bool ok = true;
     for (uint64_t next = context->start_time; ok && next != NEVER;) {

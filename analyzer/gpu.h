@@ -33,7 +33,8 @@ typedef struct {
     uint64_t sms, gpcs, sm_version;
     struct {
         uint64_t max_warps, max_blocks, registers, smem, smem_reserved;
-        uint64_t warp_order, instruction_cycles, smem_latency, dispatch_cycles;
+        uint64_t warp_order, instruction_cycles, overlap_distance, start_spread;
+        uint64_t smem_latency, dispatch_cycles;
     } sm;
     struct {
         uint64_t early_sms, early_interval, shuffled;
@@ -47,7 +48,7 @@ typedef struct {
     } l1;
     struct {
         gpu_level cache;
-        uint64_t slices, partitions, hints, merged_reads;
+        uint64_t slices, partitions, hints, dirty_credit, copy_share, merged_reads;
         uint64_t hit_latency, far_latency, bytes_per_cycle;
     } l2;
     struct {
@@ -55,6 +56,10 @@ typedef struct {
     } dram;
     bool given[96]; // by key: set since the last gpu_settle
 } gpu;
+
+static inline uint32_t partition_of_sm(const gpu *g, uint64_t sm) {
+    return (uint32_t)(sm * g->l2.partitions / g->sms);
+}
 
 // ---- gpu_keys.c ----
 

@@ -34,7 +34,7 @@ typedef struct {
         SIZE(#level ".sector", level.cache.sector, 1, 1 << 16,                                     \
              "Bytes per fill: from 1 to 8 make a line"),                                           \
         CHOICE(#level ".index", level.cache.index, "How a line's set is chosen", "modulo",         \
-               "hash", "paged"),                                                                           \
+               "hash"),                                                                            \
         TEXT(#level ".policy", level.cache.policy,                                                 \
              "Replacement, unless an option chooses another")
 // NOLINTEND(bugprone-macro-parentheses)
@@ -56,6 +56,10 @@ static const gpu_key keys[] = {
            "greedy-then-oldest"),
     COUNT("sm.instruction_cycles", sm.instruction_cycles, 0, 1000,
           "A warp's delay for each other instruction before a record"),
+    SIZE("sm.overlap_distance", sm.overlap_distance, 0, GIB,
+         "Bytes of code within which a load is issued without waiting for the load before it"),
+    COUNT("sm.start_spread", sm.start_spread, 0, MOST_CYCLES,
+          "The most cycles that a warp starts after its block"),
     COUNT("sm.smem_latency", sm.smem_latency, 0, MOST_CYCLES, "Cycles for a shared-memory load"),
     COUNT("sm.dispatch_cycles", sm.dispatch_cycles, 1, MOST_CYCLES,
           "The shortest interval at which ended blocks are replaced"),
@@ -64,7 +68,7 @@ static const gpu_key keys[] = {
     COUNT("dispatch.early_interval", dispatch.early_interval, 1, MAX_MODEL_SMS,
           "Turns of other SMs from one turn of those to their next"),
     CHOICE("dispatch.shuffled", dispatch.shuffled,
-           "Whether later blocks are dealt from a random SM on", "no", "yes"),
+           "Whether a grid too large to be resident is dealt from varying SMs on", "no", "yes"),
     LEVEL_KEYS(l1, "L1 and shared memory together, if there are carve-outs; 0 for no L1"),
     {"l1.carveouts",
      offsetof(gpu, l1.carveouts),
@@ -85,7 +89,7 @@ static const gpu_key keys[] = {
     COUNT("l1.hit_latency", l1.hit_latency, 0, MOST_CYCLES, "Cycles for a load that hits"),
     COUNT("l1.fill_latency", l1.fill_latency, 0, MOST_CYCLES, "Cycles for a sector to arrive"),
     COUNT("l1.fill_spread", l1.fill_spread, 0, MOST_CYCLES,
-          "The most further cycles, which depend on the line and the SM"),
+          "The most further cycles, which depend on the address and the partition"),
     COUNT("l1.fill_bytes_per_cycle", l1.fill_bytes_per_cycle, 0, 1 << 16,
           "The rate of one SM's fills; 0 for no limit"),
     COUNT("l1.fill_backlog", l1.fill_backlog, 0, MOST_CYCLES,
@@ -97,6 +101,10 @@ static const gpu_key keys[] = {
           "Groups of a partition's sets, each with its own policy state"),
     CHOICE("l2.hints", l2.hints,
            "Whether lru evicts streaming accesses and copies from the host first", "no", "yes"),
+    COUNT("l2.dirty_credit", l2.dirty_credit, 0, 1000,
+          "How much longer lru keeps a written line: accesses, as a percentage of a partition's "
+          "lines"),
+    COUNT("l2.copy_share", l2.copy_share, 0, 100, "The percentage of L2 that copies can fill"),
     COUNT("l2.merged_reads", l2.merged_reads, 1, 255,
           "The most equal reads of one GPC that count as one while the first is being served"),
     COUNT("l2.hit_latency", l2.hit_latency, 0, MOST_CYCLES, "Cycles to serve a read that hits"),

@@ -1,6 +1,6 @@
 // One SM's L1: what a request does to it, and what that sends on to L2.
 //
-// A miss takes its line at once and fetches only its sectors, which arrive after a fixed latency,
+// A miss takes its line at once and fetches only its sectors, which arrive after a latency,
 // in turn, at the SM's fill rate. A line remembers only when its latest fill arrives. Atomics, and
 // loads that ask to, go past it. Dirty data is not written back when the cache is emptied.
 // Other cache hints are heeded only by the hardware's own organisation, so that every policy stays
@@ -47,7 +47,8 @@ typedef struct {
     future *future;
     l1_outcome *outcomes;                // NULL unless an observer wants them
     uint64_t sector_cost, fills_free_at; // in fractions of a cycle
-    uint64_t waited_cycles;              // by all loads of the launch
+    uint32_t partition;
+    uint64_t waited_cycles; // by all loads of the launch
     bool absent, plain, records_future, relaid;
 } l1_cache;
 
@@ -84,14 +85,17 @@ ALWAYS_INLINE uint64_t l1_fetch(l1_cache *l1, const request *q, counters *counts
                                 uint32_t sectors, bool plain) {
     l1_send(l1, q, counts, L2_READ, (line_access){line, sectors, 0}, plain);
     l1->fills_free_at += lane_count(sectors) * l1->sector_cost;
-    uint64_t spread = (hash_mix(line + q->warp.sm) >> 32) * l1->gpu->l1.fill_spread >> 32;
+    enum { LINES_PER_LATENCY = 32 };
+    uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition,
+                                 l1->gpu->l1.fill_spread);
     return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency + spread;
 }
 
 // Looks for the line, and writes back any that it displaces.
-ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *counts, uint64_t line,
-                                  bool may_allocate, bool plain) {
+ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *counts,
+                                  line_access part, bool may_allocate, bool plain) {
     cache *c = &l1->cache;
+    uint64_t line = part.line;
     cache_place place = c->pool ? (cache_place){0} : cache_locate(c->shape, line);
     ws_access access;
     c->tick++;
@@ -108,8 +112,9 @@ ALWAYS_INLINE l1_outcome l1_enter(l1_cache *l1, const request *q, counters *coun
     }
     l1_outcome o = {0};
     uint32_t hints = q->site->hints;
-    o.slot = c->pool ? cache_use_pooled(c, line, may_allocate && !(hints & HINTS_NO_LINE),
-                                        hints & HINTS_GOES_FIRST, &o.change)
+    pool_access pooled = {line, q->time, q->site->kind == WS_LOAD ? part.sectors : 0,
+                          may_allocate && !(hints & HINTS_NO_LINE), hints & HINTS_GOES_FIRST};
+    o.slot = c->pool ? cache_use_pooled(c, pooled, &o.change)
                      : cache_use(c, place, line, &access, may_allocate, &o.change, plain);
     const cache_line *victim = &o.change.victim;
     if (UNLIKELY(victim->flags & LINE_WRITES_BACK))
@@ -151,7 +156,7 @@ ALWAYS_INLINE uint64_t l1_load(l1_cache *l1, const request *q, counters *counts,
         line_access part = q->lines[i];
         l1_outcome o = {.slot = NO_SLOT};
         if (LIKELY(!goes_past))
-            o = l1_enter(l1, q, counts, part.line, true, plain);
+            o = l1_enter(l1, q, counts, part, true, plain);
         else
             l1_forget(&l1->cache, part.line);
         if (UNLIKELY(o.slot == NO_SLOT)) {
@@ -171,7 +176,8 @@ ALWAYS_INLINE uint64_t l1_load(l1_cache *l1, const request *q, counters *counts,
             if (o.misses) {
                 sum.line_misses += o.change.missed;
                 sum.sector_misses += lane_count(o.misses) - o.change.missed;
-                line_expect(line, o.misses, now, l1_fetch(l1, q, counts, part.line, o.misses, plain));
+                line_expect(line, o.misses, now,
+                            l1_fetch(l1, q, counts, part.line, o.misses, plain));
             }
             uint64_t arrival = o.misses | o.pending ? now + (line->ready - (uint32_t)now) : 0;
             done = MAX(done, arrival);
@@ -214,7 +220,7 @@ ALWAYS_INLINE uint64_t l1_store(l1_cache *l1, const request *q, counters *counts
         line_access part = q->lines[i];
         l1_outcome o = {.slot = NO_SLOT, .bypassed = true};
         if (LIKELY(!goes_past))
-            o = l1_enter(l1, q, counts, part.line, may_allocate, plain);
+            o = l1_enter(l1, q, counts, part, may_allocate, plain);
         if (o.slot != NO_SLOT)
             l1_write(l1, q, counts, part, rule, &o, plain);
         if (o.slot == NO_SLOT || rule != WRITE_BACK)

@@ -27,9 +27,11 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->plain = cache_is_plain(policy->module, l2->shape.ways) && !futures;
     l2->records_future = records_future;
     l2->head_start = g->l2.hints && l2->plain ? UINT64_C(1) << 62 : 0;
+    if (l2->plain)
+        l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
     for (uint64_t sm = 0; sm < g->sms; sm++) {
         l2->gpc_of_sm[sm] = (uint8_t)(sm * g->gpcs / g->sms);
-        l2->partition_of_sm[sm] = (uint8_t)(sm * g->l2.partitions / g->sms);
+        l2->partition_of_sm[sm] = (uint8_t)partition_of_sm(g, sm);
     }
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slices = NEW(l2_slice, l2->slice_count);
@@ -145,7 +147,8 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
 void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count) {
     // Only the last bytes can still be there. A cache that grows keeps many more.
     bool grows = l2->slices[0].partitions[0].policy->flags & WS_NEVER_EVICTS;
-    uint64_t room = l2->gpu->l2.cache.size * (grows ? 64 : 1), skipped = 0;
+    uint64_t percent = grows ? 6400 : l2->gpu->l2.copy_share;
+    uint64_t room = l2->gpu->l2.cache.size * percent / 100, skipped = 0;
     size_t first = count;
     while (first && room) {
         const ws_event *event = &events[--first].info;

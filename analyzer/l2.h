@@ -17,11 +17,11 @@ typedef struct {
     uint32_t room;  // for so many more
 } open_read;
 
-enum { OPEN_READ_BITS = 10 };
+enum { OPEN_READS = 512 };
 
 typedef struct {
     cache partitions[MAX_PARTITIONS];
-    open_read open_reads[1 << OPEN_READ_BITS]; // by a hash of the key
+    open_read open_reads[OPEN_READS]; // by a hash of the key
     uint64_t tick;
     future *future; // NULL unless the policy needs next uses
 } l2_slice;
@@ -45,7 +45,8 @@ typedef struct {
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
     uint8_t gpc_of_sm[MAX_MODEL_SMS], partition_of_sm[MAX_MODEL_SMS];
     bool plain, records_future;
-    uint64_t head_start; // in rank, of an ordinary line over one that goes first; 0 without hints
+    // Added to the rank of a line that does not go first, and of one that was written.
+    uint64_t head_start, dirty_credit;
     l2_slice *slices;
     merge_queue queue;
     l2_watcher *watch;

@@ -114,7 +114,7 @@ ALWAYS_INLINE void read_line(visit *v, cache *near, cache *home, bool plain) {
     const message *m = v->message;
     const gpu *g = v->l2->gpu;
     uint64_t key = m->line + ((uint64_t)v->l2->gpc_of_sm[m->sm] << 8 | m->sectors) * GOLDEN_RATIO;
-    open_read *open = &v->slice->open_reads[hash_mix(key) >> (64 - OPEN_READ_BITS)];
+    open_read *open = &v->slice->open_reads[hash_below(key, OPEN_READS)];
     if (open->key == key && open->room && is_ahead(open->until, v->now)) {
         open->room--;
         v->counts->l2_merged_reads += lane_count(m->sectors);
@@ -155,6 +155,8 @@ ALWAYS_INLINE void write_line(visit *v, cache *near, cache *home, bool plain) {
     uint32_t present = home->lines[slot].valid | home->lines[slot].dirty;
     v->counts->l2_write_allocations += lane_count(m->sectors & ~present);
     cache_write(home, slot, v->l2->layout, m->sectors, m->word);
+    if (v->l2->dirty_credit)
+        home->ranks[slot] += v->l2->dirty_credit;
 }
 
 ALWAYS_INLINE void change_line(visit *v, cache *home, bool plain) {

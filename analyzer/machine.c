@@ -23,6 +23,7 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .future = plan->futures ? &plan->futures[sm] : NULL,
         .records_future = plan->records_future,
         .sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0,
+        .partition = partition_of_sm(g, sm),
         .relaid = level->line != g->l2.cache.line || level->sector != g->l2.cache.sector,
     };
 }

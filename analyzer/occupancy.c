@@ -16,7 +16,8 @@ static uint64_t carveout_for(const size_list *carveouts, uint64_t needed) {
 
 // NVIDIA's driver leaves room for twice the blocks that can be resident, unless that would take
 // much of L1 or the blocks are the largest there are. A kernel with no shared memory of its own
-// gets room for four times the blocks, whatever its registers. See bench/hardware/h100/carve_out.csv.
+// gets room for four times the blocks, whatever its registers. See
+// bench/hardware/h100/carve_out.csv.
 static uint64_t generous_need(const gpu *g, const ws_launch *launch, uint64_t blocks,
                               uint64_t smem) {
     enum { LARGEST_BLOCK_WARPS = 32 };

@@ -51,7 +51,7 @@ typedef struct {
     uint64_t start_time, window_start;
     bool follows_times, tracks_ages;
     bool all_dealt;
-    uint64_t first_time;
+    uint64_t first_time, overlap_distance;
     array_map arrays;
     atomic_bool *row_is_used;
     shared_failure failure;
@@ -72,10 +72,10 @@ void sm_begin_launch(sm_state *sm, const sm_context *context);
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time);
 void sm_accept_block(sm_state *sm, uint64_t ordinal);
 void sm_start_blocks(sm_state *sm, sm_context *context);
-// In both, the cursor is past the record that the warp issued; it could go on at `ready_at`.
+// Moves on from a run whose records are all issued. The new run's `begin` is NULL at the end.
+void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp);
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp);
-void sm_end_run(sm_state *sm, sm_context *context, uint32_t warp, uint64_t ready_at,
-                bool at_barrier);
+void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at);
 
 // When a warp that could go on at `time` issues its next record.
 static inline uint64_t sm_issue_time(const sm_context *context, const record *next, uint64_t time) {

@@ -81,7 +81,9 @@ void sm_start_blocks(sm_state *sm, sm_context *context) {
                 continue;
             block->live |= UINT64_C(1) << warp;
             sm->block_of[warp] = (uint8_t)slot;
-            sm->ready_at[warp] = sm_issue_time(context, next, sm->clock);
+            uint64_t delay = hash_below(block->ordinal * MAX_SM_WARPS + warp - first,
+                                        context->gpu->sm.start_spread);
+            sm->ready_at[warp] = sm_issue_time(context, next, sm->clock + delay);
         }
     }
     sm->starting = 0;
@@ -104,25 +106,20 @@ void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp) {
     release_if_all_arrived(sm, context, block);
 }
 
-void sm_end_run(sm_state *sm, sm_context *context, uint32_t warp, uint64_t ready_at,
-                bool at_barrier) {
-    warp_cursor *cursor = &sm->warps[warp];
+void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp) {
     ws_error error;
-    if (!warp_cursor_advance(context->reader, cursor, &error))
+    if (!warp_cursor_advance(context->reader, &sm->warps[warp], &error))
         failure_record(&context->failure, &error);
-    if (cursor->run.begin && at_barrier) {
-        sm_reach_barrier(sm, context, warp);
-    } else if (cursor->run.begin) {
-        sm->ready_at[warp] = sm_issue_time(context, cursor->run.begin, ready_at);
-    } else {
-        sm_block *block = &sm->blocks[sm->block_of[warp]];
-        sm->ready_at[warp] = NEVER;
-        block->live &= ~(UINT64_C(1) << warp);
-        block->done_at = MAX(block->done_at, ready_at);
-        release_if_all_arrived(sm, context, block);
-        if (!block->live)
-            end_block(sm, context, block);
-        if (context->tracks_ages)
-            rank_by_age(sm);
-    }
+}
+
+void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at) {
+    sm_block *block = &sm->blocks[sm->block_of[warp]];
+    sm->ready_at[warp] = NEVER;
+    block->live &= ~(UINT64_C(1) << warp);
+    block->done_at = MAX(block->done_at, done_at);
+    release_if_all_arrived(sm, context, block);
+    if (!block->live)
+        end_block(sm, context, block);
+    if (context->tracks_ages)
+        rank_by_age(sm);
 }

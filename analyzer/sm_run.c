@@ -1,7 +1,8 @@
 // An SM issues its warps' records, one at a time. Compiled for each instruction set.
 //
 // A request takes a cycle for each line or shared-memory wavefront. A trace does not say which
-// loads depend on which, so a warp waits for each load before its next record, and for no store.
+// loads depend on which, so the code's layout decides: a warp issues a group of loads at once, and
+// waits for them all before its next record. It waits for no store.
 #include "analyzer/sm.h"
 
 enum { NO_WARP = MAX_SM_WARPS };
@@ -138,6 +139,15 @@ ALWAYS_INLINE uint64_t issue(sm_state *sm, sm_context *context, sm_worker *worke
     return serve(sm, context, worker, q, true);
 }
 
+// Compilers put independent loads close together. A list of addresses that follows regular ones
+// was most likely computed from them.
+ALWAYS_INLINE bool overlaps(const sm_context *context, const ws_site *site, bool listed,
+                            const record *next) {
+    const ws_site *next_site = &context->sites[next->site];
+    return site->kind == WS_LOAD && next_site->kind == WS_LOAD && next->listed <= listed &&
+           next_site->pc - site->pc - 1 < context->overlap_distance;
+}
+
 ALWAYS_INLINE void step(sm_state *sm, sm_context *context, sm_worker *worker, uint32_t warp,
                         request *q) {
     record_run *run = &sm->warps[warp].run;
@@ -163,14 +173,19 @@ ALWAYS_INLINE void step(sm_state *sm, sm_context *context, sm_worker *worker, ui
     uint64_t backlog = context->gpu->l1.fill_backlog;
     sm->clock =
         MAX(sm->clock + cycles + backlog, context->follows_times ? 0 : backlog_end) - backlog;
-    uint64_t ready_at = waits ? MAX(done, sm->clock) : sm->clock;
+    uint64_t ready_at = MAX(MAX(sm->ready_at[warp], sm->clock), waits ? done : 0);
 
+    bool listed = r->listed;
     if (UNLIKELY(run->begin == run->end))
-        sm_end_run(sm, context, warp, ready_at, barrier && waits);
-    else if (UNLIKELY(barrier && waits))
+        sm_next_run(sm, context, warp);
+    if (UNLIKELY(!run->begin)) {
+        sm_end_warp(sm, context, warp, ready_at);
+    } else if (UNLIKELY(barrier && waits)) {
         sm_reach_barrier(sm, context, warp);
-    else
+    } else {
         sm->ready_at[warp] = sm_issue_time(context, run->begin, ready_at);
+        sm->turn |= (uint64_t)overlaps(context, site, listed, run->begin) << warp;
+    }
 }
 
 void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {

@@ -16,9 +16,10 @@ static inline khint_t hash_number(uint64_t key) {
 }
 
 // Looks random, where multiples of the golden ratio look even.
-static inline uint64_t hash_mix(uint64_t key) {
+// The limit is at most 2^32; one of 0 gives 0.
+static inline uint64_t hash_below(uint64_t key, uint64_t limit) {
     key *= GOLDEN_RATIO;
-    return (key ^ key >> 32) * GOLDEN_RATIO;
+    return ((key ^ key >> 32) * GOLDEN_RATIO >> 32) * limit >> 32;
 }
 
 // Defines khash_t(name), without the warnings that khash's own arithmetic raises.
