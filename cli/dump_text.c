@@ -118,7 +118,7 @@ static char *put_stride(char *to, uint64_t stride) {
 }
 
 static char *put_lanes(const record_printer *p, char *to, const record *r) {
-    uint64_t scratch[WS_LANES], stride;
+    uint64_t scratch[WS_LANES] = {0}, stride;
     const uint64_t *addresses = record_addresses(r, scratch);
     bool is_barrier = trace_kernel_of(p->trace, p->launch)->sites.items[r->site].kind == WS_BARRIER;
     uint32_t count = is_barrier ? 0 : lane_count(r->mask);

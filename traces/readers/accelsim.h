@@ -1,5 +1,6 @@
 // What the parts of the Accel-Sim reader share. accelsim.c follows the lists of kernel files,
-// accelsim_kernel.c a file's header and structure, and accelsim_lines.c its instructions.
+// accelsim_kernel.c a file's header and structure, accelsim_lines.c its instructions, and
+// accelsim_accesses.c their addresses.
 #pragma once
 
 #include "traces/import/importer.h"
@@ -10,6 +11,8 @@ typedef struct {
     bool ended;       // its last instruction was EXIT
     bool within_copy; // its last instruction was the shared half of an LDGSTS
 } warp_state;
+
+enum { PLACE_COLUMNS = 4, MAX_COLUMNS = 14 };
 
 typedef struct instruction_cache instruction_cache;
 
@@ -22,20 +25,19 @@ typedef struct {
     // The columns before the PC, as the first instruction line shows them.
     bool layout_known, has_sm, has_line;
     uint32_t columns;
+    uint64_t column[MAX_COLUMNS]; // of the line last scanned
     uint64_t zero_requests;
 } kernel_file;
-
-enum { PLACE_COLUMNS = 4, MAX_COLUMNS = 14 };
 
 instruction_cache *instruction_cache_new(void);
 // Call it before each kernel file.
 void instruction_cache_clear(instruction_cache *cache);
 
 // Reads the columns before the PC, and moves `*at` past them.
-bool accelsim_scan_columns(kernel_file *k, const char **at, uint64_t columns[MAX_COLUMNS]);
+bool accelsim_scan_columns(kernel_file *k, const char **at);
 // Reads the rest of the line, which ends at `end`, and writes its records.
-bool accelsim_instruction(kernel_file *k, const char *at, const char *end,
-                          const uint64_t columns[MAX_COLUMNS], ws_warp *warp, warp_state *state);
+bool accelsim_instruction(kernel_file *k, const char *at, const char *end, ws_warp *warp,
+                          warp_state *state);
 // Both of those, for a line of a warp that is known.
 bool accelsim_grouped_line(kernel_file *k, const char *line, const char *end, ws_warp *warp,
                            warp_state *state);

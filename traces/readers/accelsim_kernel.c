@@ -187,19 +187,18 @@ static uint32_t lanes_of_warp(const ws_launch *launch, uint32_t warp) {
 }
 
 static bool read_raw_line(kernel_file *k, const char *line, khash_t(warps) * running, bool *ended) {
-    uint64_t columns[MAX_COLUMNS];
     ws_warp warp = {.sm = WS_UNKNOWN_SM};
-    if (!accelsim_scan_columns(k, &line, columns))
+    if (!accelsim_scan_columns(k, &line))
         return false;
     if (k->columns < PLACE_COLUMNS)
         return SOURCE_FAIL(k->in, "expected #BEGIN_TB, or a block and a warp before the PC");
-    if (!import_launch_block(&k->launch, columns, &warp.block, k->in) ||
-        !accelsim_check_warp(k, columns[3]))
+    if (!import_launch_block(&k->launch, k->column, &warp.block, k->in) ||
+        !accelsim_check_warp(k, k->column[3]))
         return false;
-    warp.warp = (uint32_t)columns[3];
+    warp.warp = (uint32_t)k->column[3];
     uint64_t key = warp.block * (WS_MAX_BLOCK_THREADS / WS_LANES) + warp.warp;
     warp_state *state = warps_at(running, key);
-    if (!accelsim_instruction(k, line, k->in->line_end, columns, &warp, state))
+    if (!accelsim_instruction(k, line, k->in->line_end, &warp, state))
         return false;
     *ended = state->ended;
     if (state->ended && !(lanes_of_warp(&k->launch.info, warp.warp) & ~state->exited))

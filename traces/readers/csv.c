@@ -1,9 +1,9 @@
 // A table with named columns, which any tool can write: a row per request, or per lane of one.
 // docs/inputs.md describes the columns.
+#include "traces/import/csv_rows.h"
 #include "traces/import/holding.h"
 #include "traces/import/reader.h"
 #include "traces/opcode.h"
-#include "traces/readers/csv_rows.h"
 #include "traces/site_names.h"
 
 #include <inttypes.h>

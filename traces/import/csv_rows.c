@@ -1,4 +1,4 @@
-#include "traces/readers/csv_rows.h"
+#include "traces/import/csv_rows.h"
 
 #include <csv.h>
 
@@ -32,7 +32,7 @@ static char heading_separator(const char *line, size_t bytes, csv_name_test *is_
     }
     free(copy);
     size_t first = strcspn(line, separators);
-    return !found ? '\0' : first < bytes ? line[first] : ',';
+    return (char)(!found ? '\0' : first < bytes ? line[first] : ',');
 }
 
 bool csv_has_heading(const source *in, csv_name_test *is_key_column) {
