@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import foreign_traces as f
+from test_gpgpusim_config import CONFIG
 
 ROOT = Path(__file__).resolve().parents[2]
 EVERY_LINE = [f.BULK_COPY, *f.ASYNC_COPY, "0090 0000ffff 1 R4 LDL.64 1 R1 8 1 0xfffbd0 0 0"]
@@ -52,7 +53,8 @@ SEEDS = {
     ],
     "preset": [
         *(path.read_bytes() for path in sorted(ROOT.glob("analyzer/presets/*.ini"))),
-        *(path.read_bytes() for path in sorted(ROOT.glob("tests/data/*.config"))),
+        CONFIG,
+        CONFIG + "-gpgpu_adaptive_cache_config 1 -gpgpu_shmem_option 32,64 -gpgpu_scheduler lrr",
     ],
 }
 
