@@ -1,49 +1,56 @@
 // Numbers lines from 0 as they are first met, so that what is known of them can lie in arrays.
+//
+// A table of 4-byte slots points into the list of lines, and keeps neighbouring lines in
+// neighbouring slots. It is not khash because an SM's share of a scattered array has to be small,
+// and look-ups have to be prefetched.
 #pragma once
 
 #include "base/hash.h"
 
-// Neighbours share a look-up. Longer pages waste memory on an SM's share of a scattered array.
-enum { INDEX_PAGE_LINES = 8 };
-
-typedef struct {
-    uint32_t after[INDEX_PAGE_LINES]; // a line's number plus one; 0 if it has none
-} index_page;
-
-NUMBER_MAP(index_pages, index_page) // NOLINT(clang-analyzer-*): inside khash
+enum { INDEX_RUN_LINES = 16 };
 
 // All zeros is an empty one.
 typedef struct {
-    khash_t(index_pages) * pages;
     VECTOR(uint64_t) lines; // by number
-    uint64_t recent_key;
-    index_page *recent;
+    uint32_t *slots;        // 0, or a number plus one below the bits of the hash that `mask` omits
+    uint32_t mask;
 } line_index;
 
-static inline uint32_t line_index_of(line_index *index, uint64_t line) {
-    if (!index->recent || index->recent_key != line / INDEX_PAGE_LINES) {
-        if (!index->pages)
-            index->pages = kh_init(index_pages);
-        index->recent = index_pages_at(index->pages, index->recent_key = line / INDEX_PAGE_LINES);
-    }
-    uint32_t *after = &index->recent->after[line % INDEX_PAGE_LINES];
-    if (!*after) {
-        VECTOR_PUSH(index->lines, line);
-        *after = (uint32_t)index->lines.count;
-    }
-    return *after - 1;
+static inline uint32_t line_index_hash(uint64_t line) {
+    return (uint32_t)(hash_mix(line / INDEX_RUN_LINES) ^ line % INDEX_RUN_LINES);
 }
 
-static inline void line_index_clear(line_index *index) {
-    kh_destroy(index_pages, index->pages);
-    free(index->lines.items);
-    *index = (line_index){0};
+// An odd step reaches every slot, and this one keeps a run together.
+static inline uint32_t line_index_next(const line_index *index, uint32_t at) {
+    return (at + INDEX_RUN_LINES + 1) & index->mask;
+}
+
+void line_index_grow(line_index *index);
+void line_index_clear(line_index *index);
+
+static inline void line_index_prefetch(const line_index *index, uint64_t line) {
+    if (index->slots)
+        __builtin_prefetch(&index->slots[line_index_hash(line) & index->mask]);
+}
+
+static inline uint32_t line_index_of(line_index *index, uint64_t line) {
+    if (UNLIKELY(index->lines.count == index->lines.capacity))
+        line_index_grow(index);
+    uint32_t hash = line_index_hash(line), mask = index->mask, at = hash & mask;
+    for (uint32_t slot; (slot = index->slots[at]); at = line_index_next(index, at))
+        if ((slot ^ hash) <= mask && index->lines.items[(slot & mask) - 1] == line)
+            return (slot & mask) - 1;
+    uint32_t number = (uint32_t)index->lines.count++;
+    index->lines.items[number] = line;
+    index->slots[at] = (hash & ~mask) | (number + 1);
+    return number;
 }
 
 #define VECTOR_BYTES(vector) ((uint64_t)(vector).capacity * sizeof *(vector).items)
 
+// There are two slots for each line that fits. One that cannot grow again is over any budget.
 static inline uint64_t line_index_bytes(const line_index *index) {
-    return index->pages ? MAP_BYTES(index->pages) + VECTOR_BYTES(index->lines) : 0;
+    return index->mask == UINT32_MAX ? UINT64_MAX >> 12 : 2 * VECTOR_BYTES(index->lines);
 }
 
 // Adds zeroed items until the vector has at least `wanted`.

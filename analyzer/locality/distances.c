@@ -11,11 +11,6 @@ enum { POWERS = 33, VIEW_SIZES = 7 };
 
 static const char *const level_names[LEVELS] = {"l1", "l2"};
 
-typedef struct {
-    uint64_t lines[DISTANCE_BINS];   // by distance
-    uint64_t sectors[DISTANCE_BINS]; // by need
-} stack_counts;
-
 // Over all launches, for the text. By power of two; the last is for a cache without a limit.
 typedef struct {
     table *out;
@@ -24,7 +19,7 @@ typedef struct {
 
 typedef struct {
     table *distances, *curves;
-    stack_counts *l1_threads, l2_counts;
+    stack_counts *l1_threads;
     l2_history l2;
     level_view views[LEVELS];
 } distances;
@@ -76,15 +71,9 @@ static void start(void *state, locality_run *run) {
 
 static void begin_launch(void *state, locality_run *run) {
     distances *d = state;
+    d->l2.reads = (stack_counts){0};
     if (run->start.l2_emptied)
         l2_history_clear(&d->l2);
-}
-
-static void count_read(void *context, uint32_t sectors, stack_use found) {
-    stack_counts *counts = context;
-    counts->lines[found.distance]++;
-    FOR_EACH_BIT (sector, sectors)
-        counts->sectors[found.needs[sector]]++;
 }
 
 static void on_l1(void *state, const locality_run *run, const l1_batch *batch) {
@@ -95,14 +84,13 @@ static void on_l1(void *state, const locality_run *run, const l1_batch *batch) {
         if (a->is_global_load && a->effect == EFFECT_SKIPS)
             counts->sectors[NEVER_USED] += lane_count(a->sectors);
         else if (a->is_global_load)
-            count_read(counts, a->sectors, a->found);
+            stack_count(counts, a->sectors, a->found);
     }
 }
 
 static void on_l2_queue(void *state, const locality_run *run, const merge_queue *queue) {
-    distances *d = state;
-    l2_history_add(&d->l2, queue, count_read,
-                   run->start.selected ? &d->l2_counts : &(stack_counts){0});
+    (void)run;
+    l2_history_add(&((distances *)state)->l2, queue);
 }
 
 // Turns each bin into the sum of itself and all above it.
@@ -179,7 +167,7 @@ static void end_launch(void *state, locality_run *run, const launch_outcome *out
         d->l1_threads[thread] = (stack_counts){0};
     }
     end_level(d, (curve){outcome->launch, L1, run->l1->own_lines, g->l1.cache.line}, d->l1_threads);
-    end_level(d, (curve){outcome->launch, L2, l2_own_lines(g), g->l2.cache.line}, &d->l2_counts);
+    end_level(d, (curve){outcome->launch, L2, l2_own_lines(g), g->l2.cache.line}, &d->l2.reads);
 }
 
 static uint64_t bytes(const void *state, const locality_run *run) {

@@ -7,11 +7,28 @@ _Static_assert(MAX_MODEL_SMS << WARP_BITS <= 1 << PLACE_BITS, "an SM and a warp 
 
 enum { SHARD_RUN_LINES = 64, BATCH_LINES = 256 };
 
+typedef struct {
+    uint64_t line;
+    uint16_t sm, cycle;
+    uint32_t sectors;
+} l2_miss;
+
+typedef struct {
+    uint32_t first, count;
+} log_range;
+
+// A slice's misses lie all over the SMs' logs. Marking them in batches lets the look-ups overlap.
+typedef struct {
+    size_t count;
+    l2_miss misses[BATCH_LINES];
+} miss_batch;
+
 struct global_history {
     shard_visitor *visit;
     void *context;
     merge_queue queue;
-    uint32_t (*posted_at)[WINDOW_CYCLES]; // by SM and cycle: where that request starts in the log
+    log_range (*posted_at)[WINDOW_CYCLES]; // by SM and cycle: an SM issues one request in each
+    miss_batch *slices;
     uint64_t first_block, next_block;
     struct {
         line_index index;
@@ -22,7 +39,7 @@ struct global_history {
 global_history *global_history_new(const gpu *g, shard_visitor *visit, void *context) {
     global_history *h = NEW(global_history, 1);
     *h = (global_history){visit, context, merge_queue_new((uint32_t)g->sms, HISTORY_SHARDS),
-                          allocate(g->sms, sizeof *h->posted_at), .next_block = 1};
+                          allocate(g->sms, sizeof *h->posted_at), NEW(miss_batch, MAX_SHARDS), .next_block = 1};
     return h;
 }
 
@@ -33,6 +50,7 @@ void global_history_free(global_history *h) {
         line_index_clear(&h->shards[shard].index);
     merge_queue_free(&h->queue);
     free(h->posted_at);
+    free(h->slices);
     free(h);
 }
 
@@ -46,12 +64,11 @@ static uint8_t shard_of(uint64_t line) {
 }
 
 void global_history_add(global_history *h, const request *q, const l1_outcome *outcomes) {
-    if (q->site->space != WS_GLOBAL)
-        return;
     message_list *log = &h->queue.sms[q->warp.sm].log;
-    h->posted_at[q->warp.sm][q->cycle] = (uint32_t)log->count;
-    VECTOR_RESERVE(*log, q->line_count);
-    for (uint32_t i = 0; i < q->line_count; i++)
+    uint32_t count = q->site->space == WS_GLOBAL ? q->line_count : 0;
+    h->posted_at[q->warp.sm][q->cycle] = (log_range){(uint32_t)log->count, count};
+    VECTOR_RESERVE(*log, count);
+    for (uint32_t i = 0; i < count; i++)
         log->items[log->count++] = (message){
             .line = q->lines[i].line,
             .row = q->record->site << SITE_SHIFT,
@@ -70,20 +87,45 @@ bool global_history_sees_l2(const gpu *g) {
            g->l2.cache.sector == g->l1.cache.sector;
 }
 
-// An SM issues one request in a cycle at most. What was posted for a local one is of another cycle.
-void global_history_add_l2(global_history *h, const l2_outcome *outcome) {
-    const message *read = outcome->message;
-    uint32_t misses = read->sectors & ~outcome->hits;
-    if (read->kind != L2_READ || !misses)
-        return;
-    message_list *log = &h->queue.sms[read->sm].log;
-    for (size_t i = h->posted_at[read->sm][read->cycle];
-         i < log->count && log->items[i].cycle == read->cycle; i++) {
-        if (log->items[i].line == read->line) {
-            log->items[i].row |= misses;
-            return;
+typedef struct {
+    message *first;
+    uint32_t count, sectors;
+    uint64_t line;
+} search;
+
+// A request's lines ascend, so each is found by halving.
+static void mark_misses(global_history *h, miss_batch *batch) {
+    search searches[BATCH_LINES], *end = searches;
+    uint32_t longest = 0;
+    for (const l2_miss *miss = batch->misses; miss < batch->misses + batch->count; miss++) {
+        log_range range = h->posted_at[miss->sm][miss->cycle];
+        end->first = h->queue.sms[miss->sm].log.items + range.first;
+        longest |= end->count = range.count;
+        end->sectors = miss->sectors;
+        end->line = miss->line;
+        end += range.count != 0; // local requests are not posted
+    }
+    for (; longest; longest /= 2) {
+        for (search *s = searches; s < end; s++) {
+            uint32_t half = s->count / 2;
+            s->first += s->first[half].line <= s->line ? half : 0;
+            s->count -= half;
         }
     }
+    for (search *s = searches; s < end; s++)
+        s->first->row |= s->sectors;
+    batch->count = 0;
+}
+
+void global_history_add_l2(global_history *h, uint32_t slice, const l2_outcome *outcome) {
+    const message *read = outcome->message;
+    uint32_t sectors = read->sectors & ~outcome->hits;
+    if (read->kind != L2_READ || !sectors)
+        return;
+    miss_batch *batch = &h->slices[slice];
+    batch->misses[batch->count++] = (l2_miss){read->line, read->sm, read->cycle, sectors};
+    if (batch->count == BATCH_LINES)
+        mark_misses(h, batch);
 }
 
 static void visit_shard(global_history *h, uint32_t shard) {
@@ -92,6 +134,8 @@ static void visit_shard(global_history *h, uint32_t shard) {
     global_access accesses[BATCH_LINES];
     for (size_t first = 0; first < messages->count; first += BATCH_LINES) {
         size_t count = MIN(messages->count - first, BATCH_LINES);
+        for (size_t i = 0; i < count; i++)
+            line_index_prefetch(index, messages->items[first + i].line);
         for (size_t i = 0; i < count; i++) {
             const message *m = &messages->items[first + i];
             accesses[i] = (global_access){m->line,
@@ -109,6 +153,9 @@ static void visit_shard(global_history *h, uint32_t shard) {
 }
 
 void global_history_end_window(global_history *h) {
+#pragma omp for schedule(static, 4)
+    for (uint32_t slice = 0; slice < MAX_SHARDS; slice++)
+        mark_misses(h, &h->slices[slice]);
 #pragma omp for schedule(static)
     for (uint32_t sm = 0; sm < h->queue.sm_count; sm++)
         merge_queue_seal(&h->queue, sm);

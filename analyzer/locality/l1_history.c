@@ -102,9 +102,13 @@ void l1_history_flush(l1_history *h, uint32_t sm) {
         return;
     l1_access *end = batch->accesses + batch->count;
     for (l1_access *a = batch->accesses; a < end; a++)
+        line_index_prefetch(&batch->index, a->line);
+    for (l1_access *a = batch->accesses; a < end; a++)
         a->number = a->effect == EFFECT_SKIPS ? 0 : line_index_of(&batch->index, a->line);
     if (h->keeps_stacks) {
         VECTOR_COVER(batch->stack.lines, batch->index.lines.count);
+        for (l1_access *a = batch->accesses; a < end; a++)
+            __builtin_prefetch(batch->stack.lines.items + a->number);
         for (l1_access *a = batch->accesses; a < end; a++) {
             stack_access(h, &batch->stack, a);
             if (a->misses && a->slot != NO_SLOT)

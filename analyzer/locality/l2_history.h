@@ -4,15 +4,12 @@
 #include "analyzer/l2.h"
 #include "analyzer/locality/lru_stack.h"
 
-// Hears of each read.
-typedef void l2_read_visitor(void *context, uint32_t sectors, stack_use found);
-
 // Set `gpu`, and leave the rest zeros.
 typedef struct {
     const gpu *gpu;
     line_index index;
     lru_stack stack;
-    message_list merged;
+    stack_counts reads;
 } l2_history;
 
 static inline uint64_t l2_own_lines(const gpu *g) {
@@ -20,6 +17,6 @@ static inline uint64_t l2_own_lines(const gpu *g) {
 }
 
 // `queue` has not been sealed.
-void l2_history_add(l2_history *h, const merge_queue *queue, l2_read_visitor *visit, void *context);
+void l2_history_add(l2_history *h, const merge_queue *queue);
 void l2_history_clear(l2_history *h);
 uint64_t l2_history_bytes(const l2_history *h);

@@ -67,8 +67,7 @@ static void on_global(void *context, const global_batch *batch) {
 }
 
 static void on_l2(void *context, uint32_t slice, const l2_outcome *outcome) {
-    (void)slice;
-    global_history_add_l2(((conductor *)context)->global, outcome);
+    global_history_add_l2(((conductor *)context)->global, slice, outcome);
 }
 
 static void on_l2_queue(void *context, const merge_queue *queue) {

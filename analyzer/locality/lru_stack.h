@@ -68,6 +68,17 @@ typedef struct {
     uint8_t distance;   // its bin, or NEVER_USED
 } stack_use;
 
+typedef struct {
+    uint64_t lines[DISTANCE_BINS];   // by distance
+    uint64_t sectors[DISTANCE_BINS]; // by need
+} stack_counts;
+
+static inline void stack_count(stack_counts *counts, uint32_t sectors, stack_use found) {
+    counts->lines[found.distance]++;
+    FOR_EACH_BIT (sector, sectors)
+        counts->sectors[found.needs[sector]]++;
+}
+
 // Makes the line the most recent. `lines` must cover its number.
 stack_use lru_stack_use(lru_stack *s, uint32_t number, uint64_t own_lines);
 
