@@ -17,7 +17,7 @@ typedef struct {
 } line_index;
 
 static inline uint32_t line_index_hash(uint64_t line) {
-    return (uint32_t)(hash_mix(line / INDEX_RUN_LINES) ^ line % INDEX_RUN_LINES);
+    return (uint32_t)(hash_below(line / INDEX_RUN_LINES, UINT32_MAX) ^ line % INDEX_RUN_LINES);
 }
 
 // An odd step reaches every slot, and this one keeps a run together.

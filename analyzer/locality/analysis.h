@@ -5,11 +5,12 @@
 #include "analyzer/locality/l1_history.h"
 #include "analyzer/locality/pc_counters.h"
 
-enum { TEXT_ROWS = 5 };
+enum { TEXT_LAUNCHES = 8, TEXT_ROWS = 5, FEW_TEXT_ROWS = 3 };
 
 typedef struct {
     const replay_setup *setup;
     results *results;
+    table *summary;     // for the text: each cell is a sentence
     line_layout layout; // of L1
     pc_catalog pcs;
     pc_marks shared_pcs;   // with NEEDS_SHARED_PCS

@@ -39,6 +39,8 @@ static const column curve_columns[] = {
      COLUMN_COUNT, 0},
     {"miss_rate", "miss rate", "", "The share of the sectors read that it misses", COLUMN_RATIO, 0},
     {"misses", NULL, "sectors", "The sectors that it misses", COLUMN_COUNT, 0},
+    {"simulated", NULL, "", "1 at the size of the modelled cache, and otherwise 0", COLUMN_COUNT,
+     0},
 };
 
 static table *add_level_table(locality_run *run, const char *name, const char *title,
@@ -125,6 +127,7 @@ static void put_size(table *out, curve c, const uint64_t misses[DISTANCE_BINS], 
     table_put_count(out, lines * c.line_bytes);
     table_put_ratio(out, (double)misses[need_of(lines, c.own_lines)], (double)misses[0]);
     table_put_count(out, misses[need_of(lines, c.own_lines)]);
+    table_put_count(out, lines == c.own_lines);
 }
 
 // It goes on past the modelled size until more would gain nothing.
@@ -175,23 +178,41 @@ static uint64_t bytes(const void *state, const locality_run *run) {
     return l2_history_bytes(&((const distances *)state)->l2);
 }
 
-// Sizes up to twice the modelled one, and then no limit.
+// Twice the modelled size, or less if that already gains all there is.
+static unsigned largest_power(const level_view *view) {
+    unsigned power = VIEW_SIZES - 1;
+    while (power < POWERS - 1 && UINT64_C(1) << power < 2 * view->own_lines &&
+           view->misses[power] > view->misses[POWERS - 1])
+        power++;
+    return power;
+}
+
+// Of a power of two, as --set takes it.
+static number_text size_heading(uint64_t bytes) {
+    unsigned power = bit_length(bytes) - 1;
+    number_text heading;
+    snprintf(heading.text, sizeof heading.text, "%u%.1s", 1U << power % 10,
+             &"\0KMGTPE"[power / 10]);
+    return heading;
+}
+
 static void fill_view(const level_view *view, uint64_t line_bytes) {
     table *out = view->out;
     out->flags |= view->sectors ? 0 : TABLE_DATA_ONLY;
+    char *corner = text_format("modelled: %s", number_bytes(view->own_lines * line_bytes).text);
+    table_add_column(out, (column){corner, NULL, "", "", COLUMN_TEXT, 0});
+    free(corner);
     unsigned powers[VIEW_SIZES + 1] = {[VIEW_SIZES] = POWERS - 1};
-    unsigned last = MAX(bit_length(view->own_lines - !!view->own_lines) + 1, VIEW_SIZES - 1);
-    table_add_column(out, (column){"size", NULL, "", "", COLUMN_TEXT, 0});
     for (unsigned i = 0; i < VIEW_SIZES; i++) {
-        powers[i] = MIN(last + 1 - VIEW_SIZES + i, POWERS - 1);
-        table_add_column(out, (column){number_bytes(line_bytes << powers[i]).text, NULL, "", "",
+        powers[i] = largest_power(view) + 1 - VIEW_SIZES + i;
+        table_add_column(out, (column){size_heading(line_bytes << powers[i]).text, NULL, "", "",
                                        COLUMN_RATIO, 0});
     }
-    table_add_column(out, (column){"no limit", NULL, "", "", COLUMN_RATIO, 0});
-    table_put_text(out, "lines reused within it");
+    table_add_column(out, (column){"unlimited", NULL, "", "", COLUMN_RATIO, 0});
+    table_put_text(out, "reused within it");
     for (size_t i = 0; i < COUNT_OF(powers); i++)
         table_put_ratio(out, (double)view->nearer[powers[i]], (double)view->lines);
-    table_put_text(out, "sectors missed");
+    table_put_text(out, "miss rate");
     for (size_t i = 0; i < COUNT_OF(powers); i++)
         table_put_ratio(out, (double)view->misses[powers[i]], (double)view->sectors);
 }

@@ -44,6 +44,7 @@ static void start(void *state, locality_run *run) {
     };
     evictions *e = state;
     e->out = add_pc_table(run, "evictions", "Who evicts whom from L1", columns, COUNT_OF(columns));
+    e->out->text_rows = FEW_TEXT_ROWS;
     e->sms = NEW(sm_evictions, run->setup->gpu->sms);
     e->threads = NEW(pair_map *, (size_t)omp_get_max_threads());
     for (int thread = 0; thread < omp_get_max_threads(); thread++)
@@ -127,7 +128,8 @@ static void put_pairs(table *out, locality_run *run, const pair_map *pairs) {
     if (rows.count > MOST_PAIRS)
         results_note(run->results, "Evictions are listed for the worst %d of %zu pairs of PCs.",
                      MOST_PAIRS, rows.count);
-    out->flags |= rows.count ? 0 : TABLE_DATA_ONLY;
+    // Evictions that cost no miss are not worth a reader's time.
+    out->flags |= rows.count && rows.items[0].counts.misses ? 0 : TABLE_DATA_ONLY;
     free(rows.items);
 }
 

@@ -1,5 +1,6 @@
 // How much of what each global load fetched into L1 any load read before it left again.
 #include "analyzer/locality/analysis.h"
+#include "base/number.h"
 
 enum { FETCHED, USED, COUNTS }; // in granules
 
@@ -28,6 +29,7 @@ static void start(void *state, locality_run *run) {
     fetch_use *f = state;
     f->out = add_pc_table(run, "fetch_use", "Data fetched into L1 and never read", columns,
                           COUNT_OF(columns));
+    f->out->text_rows = FEW_TEXT_ROWS;
     f->counts = pc_counters_new(COUNTS);
     f->sms = NEW(slot_list, run->setup->gpu->sms);
     for (uint32_t sectors = 0; sectors < 1U << sectors_per_line(run->layout); sectors++)
@@ -102,6 +104,9 @@ static void finish(void *state, locality_run *run) {
         table_begin_total(f->out);
         put_row(f->out, run, NO_PC, total);
     }
+    if (total[FETCHED])
+        table_put_format(run->summary, "%s of the bytes fetched into L1 are read.",
+                         number_percent((double)total[USED] / (double)total[FETCHED]).text);
     f->out->flags |= total[USED] < total[FETCHED] ? 0 : TABLE_DATA_ONLY;
     for (size_t sm = 0; sm < run->setup->gpu->sms; sm++)
         free(f->sms[sm].items);

@@ -38,8 +38,12 @@ struct global_history {
 
 global_history *global_history_new(const gpu *g, shard_visitor *visit, void *context) {
     global_history *h = NEW(global_history, 1);
-    *h = (global_history){visit, context, merge_queue_new((uint32_t)g->sms, HISTORY_SHARDS),
-                          allocate(g->sms, sizeof *h->posted_at), NEW(miss_batch, MAX_SHARDS), .next_block = 1};
+    *h = (global_history){visit,
+                          context,
+                          merge_queue_new((uint32_t)g->sms, HISTORY_SHARDS),
+                          allocate(g->sms, sizeof *h->posted_at),
+                          NEW(miss_batch, MAX_SHARDS),
+                          .next_block = 1};
     return h;
 }
 
@@ -138,8 +142,7 @@ static void visit_shard(global_history *h, uint32_t shard) {
             line_index_prefetch(index, messages->items[first + i].line);
         for (size_t i = 0; i < count; i++) {
             const message *m = &messages->items[first + i];
-            accesses[i] = (global_access){m->line,
-                                          (h->first_block + m->word) << PLACE_BITS | m->sm,
+            accesses[i] = (global_access){(h->first_block + m->word) << PLACE_BITS | m->sm,
                                           line_index_of(index, m->line),
                                           m->row >> SITE_SHIFT,
                                           m->sectors,
@@ -147,8 +150,8 @@ static void visit_shard(global_history *h, uint32_t shard) {
                                           (uint8_t)m->row,
                                           m->marked};
         }
-        h->visit(h->context, &(global_batch){shard, accesses, count, index->lines.count,
-                                             h->first_block << PLACE_BITS});
+        h->visit(h->context,
+                 &(global_batch){shard, accesses, count, index, h->first_block << PLACE_BITS});
     }
 }
 

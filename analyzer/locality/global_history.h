@@ -9,7 +9,6 @@ enum { HISTORY_SHARDS = 32, WARP_BITS = 6, PLACE_BITS = 16 };
 
 // One line of a request.
 typedef struct {
-    uint64_t line;
     // From the top: the block, counted over all launches from 1, its SM, and the warp within it.
     uint64_t warp;
     uint32_t number; // of the line in this shard
@@ -21,7 +20,8 @@ typedef struct {
 typedef struct {
     uint32_t shard;
     const global_access *accesses;
-    size_t count, lines;
+    size_t count;
+    const line_index *index;
     uint64_t first_warp; // those below it are of earlier launches
 } global_batch;
 

@@ -58,8 +58,8 @@ static void start(void *state, locality_run *run) {
                              TABLE_DATA_ONLY);
     table_add_columns(h->out, columns, COUNT_OF(columns));
     h->view = add_plain_table(run, "histogram",
-                              "Lines by their loads in L1: if nothing were evicted (ideal), and "
-                              "per stay (normal)",
+                              "Lines by their loads in an SM (ideal), and stays in L1 by their "
+                              "first miss and full hits (normal)",
                               (column[]){columns[1], columns[0]}, 2, TABLE_TEXT_ONLY);
     for (size_t bin = 0; bin < VIEW_BINS; bin++)
         table_add_column(h->view, (column){bins[bin], NULL, "", "", COLUMN_COUNT, COLUMN_OPTIONAL});

@@ -4,14 +4,20 @@
 enum { HOTTEST = 16 };
 
 typedef struct {
-    uint64_t line, loads, writes;
+    uint32_t accesses, writes;
 } line_count;
 
 typedef struct {
-    VECTOR(uint32_t) place_of; // by line number: its place in `counts`, if that has the line there
-    VECTOR(line_count) counts; // of this launch
-    char apart[64];            // neighbours belong to other threads
+    const line_index *index;
+    VECTOR(line_count) counts; // by line number, in this launch
+    VECTOR(uint32_t) touched;
+    char apart[64]; // neighbours belong to other threads
 } shard_counts;
+
+typedef struct {
+    uint64_t line;
+    line_count count;
+} hot_line;
 
 typedef struct {
     table *out;
@@ -27,42 +33,40 @@ static void start(void *state, locality_run *run) {
         {"writes", NULL, "requests", "The stores and atomics among them", COLUMN_COUNT,
          COLUMN_OPTIONAL},
     };
-    ((hot_lines *)state)->out =
-        add_launch_table(run, "hot_lines", "The hottest lines", columns, COUNT_OF(columns));
+    hot_lines *h = state;
+    h->out = add_launch_table(run, "hot_lines", "The hottest lines", columns, COUNT_OF(columns));
+    h->out->text_rows = FEW_TEXT_ROWS;
 }
 
 static void on_global(void *state, const locality_run *run, const global_batch *batch) {
     if (!run->start.selected)
         return;
     shard_counts *shard = &((hot_lines *)state)->shards[batch->shard];
-    VECTOR_COVER(shard->place_of, batch->lines);
+    shard->index = batch->index;
+    VECTOR_COVER(shard->counts, batch->index->lines.count);
     for (const global_access *a = batch->accesses; a < batch->accesses + batch->count; a++) {
-        uint32_t *place = &shard->place_of.items[a->number];
-        if (*place >= shard->counts.count || shard->counts.items[*place].line != a->line) {
-            *place = (uint32_t)shard->counts.count;
-            VECTOR_PUSH(shard->counts, (line_count){.line = a->line});
-        }
-        shard->counts.items[*place].loads += a->is_load;
-        shard->counts.items[*place].writes += !a->is_load;
+        line_count *count = &shard->counts.items[a->number];
+        if (!count->accesses++)
+            VECTOR_PUSH(shard->touched, a->number);
+        count->writes += !a->is_load;
     }
 }
 
-static bool is_hotter(const line_count *a, const line_count *b) {
-    uint64_t first = a->loads + a->writes, second = b->loads + b->writes;
-    return first != second ? first > second : a->line < b->line;
+static bool is_hotter(hot_line a, hot_line b) {
+    return a.count.accesses != b.count.accesses ? a.count.accesses > b.count.accesses
+                                                : a.line < b.line;
 }
 
 // `best` has room for one more, and starts as zeros.
-static void offer(line_count best[HOTTEST + 1], const line_count *count) {
+static void offer(hot_line best[HOTTEST + 1], hot_line line) {
     size_t place = HOTTEST;
-    for (; place && is_hotter(count, &best[place - 1]); place--)
+    for (; place && is_hotter(line, best[place - 1]); place--)
         best[place] = best[place - 1];
-    best[place] = *count;
+    best[place] = line;
 }
 
-static void put_line(table *out, const locality_run *run, const line_count *count) {
-    uint64_t address =
-        (count->line << run->layout.line_shift) - global_origin(run->launch->context);
+static void put_line(table *out, const locality_run *run, hot_line hot) {
+    uint64_t address = (hot.line << run->layout.line_shift) - global_origin(run->launch->context);
     array_range range = array_range_at(&run->array_map, address);
     if (range.array == NO_ARRAY && range.end - address < UINT64_C(1) << run->layout.line_shift)
         range = array_range_at(&run->array_map, range.end);
@@ -71,21 +75,24 @@ static void put_line(table *out, const locality_run *run, const line_count *coun
     table_put_text(out, array_name(run->arrays, range.array));
     table_put_count(out,
                     range.array == NO_ARRAY ? BLANK_COUNT : address - MIN(range.begin, address));
-    table_put_count(out, count->loads + count->writes);
-    table_put_count(out, count->writes);
+    table_put_count(out, hot.count.accesses);
+    table_put_count(out, hot.count.writes);
 }
 
 static void end_launch(void *state, locality_run *run, const launch_outcome *outcome) {
     (void)outcome;
     hot_lines *h = state;
-    line_count best[HOTTEST + 1] = {0};
+    hot_line best[HOTTEST + 1] = {0};
     for (shard_counts *shard = h->shards; shard < h->shards + HISTORY_SHARDS; shard++) {
-        for (size_t i = 0; i < shard->counts.count; i++)
-            offer(best, &shard->counts.items[i]);
-        shard->counts.count = 0;
+        for (size_t i = 0; i < shard->touched.count; i++) {
+            uint32_t number = shard->touched.items[i];
+            offer(best, (hot_line){shard->index->lines.items[number], shard->counts.items[number]});
+            shard->counts.items[number] = (line_count){0};
+        }
+        shard->touched.count = 0;
     }
-    for (size_t i = 0; i < HOTTEST && best[i].loads + best[i].writes; i++)
-        put_line(h->out, run, &best[i]);
+    for (size_t i = 0; i < HOTTEST && best[i].count.accesses; i++)
+        put_line(h->out, run, best[i]);
 }
 
 static uint64_t bytes(const void *state, const locality_run *run) {
@@ -93,7 +100,7 @@ static uint64_t bytes(const void *state, const locality_run *run) {
     const shard_counts *shards = ((const hot_lines *)state)->shards;
     uint64_t sum = 0;
     for (const shard_counts *shard = shards; shard < shards + HISTORY_SHARDS; shard++)
-        sum += VECTOR_BYTES(shard->place_of) + VECTOR_BYTES(shard->counts);
+        sum += VECTOR_BYTES(shard->touched) + VECTOR_BYTES(shard->counts);
     return sum;
 }
 
@@ -105,7 +112,7 @@ static void finish(void *state, locality_run *run) {
     if (!table_rows(h->out) || table_count(h->out, 0, "accesses") == 1)
         h->out->flags |= TABLE_DATA_ONLY;
     for (shard_counts *shard = h->shards; shard < h->shards + HISTORY_SHARDS; shard++) {
-        free(shard->place_of.items);
+        free(shard->touched.items);
         free(shard->counts.items);
     }
 }

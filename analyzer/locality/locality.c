@@ -187,9 +187,19 @@ bool locality_check_table(const char *name, ws_error *error) {
     return choose_name("table", name, names, count, &index, error);
 }
 
+// One row, with room for a sentence from each analysis.
+static table *add_summary(locality_run *run) {
+    table *summary = add_plain_table(run, "summary", "", NULL, 0, TABLE_TEXT_ONLY | TABLE_VERTICAL);
+    for (size_t i = 0; i < COUNT_OF(analyses); i++)
+        table_add_column(summary, (column){"-", NULL, "", "", COLUMN_TEXT, COLUMN_PROSE});
+    return summary;
+}
+
 static void finish(conductor *c) {
     locality_run *run = &c->run;
     TELL_ALL(c, finish, run);
+    table_end_row(run->summary);
+    run->summary->flags |= table_rows(run->summary) ? 0 : TABLE_DATA_ONLY;
     for (size_t i = 0; i < c->count; i++)
         free(c->started[i].state);
     l1_history_free(run->l1);
@@ -205,8 +215,9 @@ bool locality(const replay_setup *setup, const policy_pair *pair, locality_optio
               results *r, ws_error *error) {
     memory_use_huge_pages();
     const gpu_level *l1 = &setup->gpu->l1.cache;
-    conductor c = {.run = {setup, r, line_layout_of(l1->line, l1->sector),
+    conductor c = {.run = {setup, r, NULL, line_layout_of(l1->line, l1->sector),
                            .pcs = pc_catalog_new(setup->trace)}};
+    c.run.summary = add_summary(&c.run);
     unsigned needs = 0;
     for (size_t i = 0; i < COUNT_OF(analyses); i++) {
         if (!is_wanted(analyses[i], options))

@@ -1,8 +1,9 @@
 // Why each sector that a global load missed in L1 was not there.
 #include "analyzer/line_set_algebra.h"
 #include "analyzer/locality/analysis.h"
+#include "base/number.h"
 
-enum { MISSES, COLD, CAPACITY, CONFLICT, SECTOR, FLUSH, BYPASS, COUNTS };
+enum { MISSES, COLD, CAPACITY, CONFLICT, SECTOR, FLUSH, BYPASS, SHOWN, LOADED = SHOWN, COUNTS };
 
 typedef struct {
     table *by_launch, *by_pc;
@@ -11,7 +12,7 @@ typedef struct {
     line_set *flushed; // by SM: the sectors that it has had and lost to anything but an eviction
 } miss_causes;
 
-static const column columns[COUNTS] = {
+static const column columns[SHOWN] = {
     {"misses", NULL, "sectors", "Sectors of global loads that missed in L1", COLUMN_COUNT, 0},
     {"cold", NULL, "sectors", "The SM had never had the sector, and lacked its line", COLUMN_COUNT,
      0},
@@ -31,8 +32,10 @@ static void start(void *state, locality_run *run) {
     miss_causes *m = state;
     m->counts = pc_counters_new(COUNTS);
     m->flushed = NEW(line_set, run->setup->gpu->sms);
-    m->by_launch = add_launch_table(run, "miss_causes", "Why loads miss in L1", columns, COUNTS);
-    m->by_pc = add_pc_table(run, "pc_miss_causes", "The loads that miss most", columns, COUNTS);
+    m->by_launch =
+        add_launch_table(run, "miss_causes", "Why loads miss in L1, by launch", columns, SHOWN);
+    m->by_pc =
+        add_pc_table(run, "pc_miss_causes", "Why loads miss in L1, worst first", columns, SHOWN);
 }
 
 static void begin_launch(void *state, locality_run *run) {
@@ -46,8 +49,11 @@ static void begin_launch(void *state, locality_run *run) {
     }
 }
 
-static void count_misses(const locality_run *run, line_set *flushed, const l1_access *a,
-                         uint64_t *counts) {
+static void count_load(const locality_run *run, line_set *flushed, const l1_access *a,
+                       uint64_t *counts) {
+    counts[LOADED] += lane_count(a->sectors);
+    if (!a->misses)
+        return;
     counts[MISSES] += lane_count(a->misses);
     if (a->bypassed) {
         counts[BYPASS] += lane_count(a->misses);
@@ -71,9 +77,9 @@ static void on_l1(void *state, const locality_run *run, const l1_batch *batch) {
     miss_causes *m = state;
     uint64_t *counts = pc_counters_mine(&m->counts);
     for (const l1_access *a = batch->accesses; a < batch->accesses + batch->count; a++) {
-        if (a->is_global_load && a->misses && run->start.selected)
-            count_misses(run, &m->flushed[batch->sm], a,
-                         counts + (size_t)run->pc_of_site[a->site] * COUNTS);
+        if (a->is_global_load && run->start.selected)
+            count_load(run, &m->flushed[batch->sm], a,
+                       counts + (size_t)run->pc_of_site[a->site] * COUNTS);
         if (UNLIKELY(a->effect == EFFECT_INVALIDATES))
             sector_set_add(&m->flushed[batch->sm], run->layout, a->line,
                            sectors_kept(a->found.needs, a->sectors, NEVER_USED));
@@ -85,7 +91,7 @@ static void end_launch(void *state, locality_run *run, const launch_outcome *out
     uint64_t counts[COUNTS] = {0};
     pc_counters_gather_launch(&m->counts, &run->pcs, outcome->launch, counts);
     put_launch(m->by_launch, run);
-    put_counts(m->by_launch, counts, COUNTS);
+    put_counts(m->by_launch, counts, SHOWN);
     for (size_t i = 0; i < COUNTS; i++)
         m->total[i] += counts[i];
 }
@@ -97,23 +103,40 @@ static uint64_t bytes(const void *state, const locality_run *run) {
     return sum;
 }
 
+static void sum_up(table *summary, const uint64_t *total) {
+    double loaded = (double)total[LOADED];
+    uint64_t ideal = total[MISSES] - total[CAPACITY] - total[CONFLICT];
+    if (!total[LOADED])
+        table_put_text(summary, "These launches load nothing from global memory.");
+    else
+        table_put_format(summary,
+                         "L1 misses %s of the %s sectors loaded. If it never evicted, it would "
+                         "miss %s.",
+                         number_percent((double)total[MISSES] / loaded).text,
+                         number_grouped(total[LOADED]).text,
+                         number_percent((double)ideal / loaded).text);
+}
+
 static void finish(void *state, locality_run *run) {
     miss_causes *m = state;
-    if (table_rows(m->by_launch) > 1) {
-        table_begin_total(m->by_launch);
-        table_put_blank(m->by_launch);
-        table_put_blank(m->by_launch);
-        put_counts(m->by_launch, m->total, COUNTS);
-    }
+    sum_up(run->summary, m->total);
+    size_t launches = table_rows(m->by_launch);
+    m->by_launch->flags |=
+        launches > 1 && launches <= m->by_launch->text_rows ? 0 : TABLE_DATA_ONLY;
     pc_counters_cover(&m->counts, &run->pcs);
     for (uint32_t pc = 1; pc < run->pcs.rows.groups.count; pc++) {
         const uint64_t *counts = pc_counters_gather(&m->counts, pc, NULL);
         if (counts[MISSES]) {
             put_pc(m->by_pc, &run->pcs, pc);
-            put_counts(m->by_pc, counts, COUNTS);
+            put_counts(m->by_pc, counts, SHOWN);
         }
     }
     table_sort(m->by_pc, "misses", true);
+    if (table_rows(m->by_pc) > 1) {
+        table_begin_total(m->by_pc);
+        put_pc(m->by_pc, &run->pcs, NO_PC);
+        put_counts(m->by_pc, m->total, SHOWN);
+    }
     for (size_t sm = 0; sm < run->setup->gpu->sms; sm++)
         line_set_free(&m->flushed[sm]);
     free(m->flushed);

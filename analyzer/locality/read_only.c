@@ -29,9 +29,10 @@ typedef struct {
     array_launches *launches; // by array
     array_map map;
     const ws_launch *launch;
-    line_set written;         // sectors, over the whole trace
-    VECTOR(line_set) loaded;  // likewise, by PC
-    VECTOR(bool) is_selected; // by PC: it ran in a selected launch
+    line_set written;              // sectors, over the whole trace
+    VECTOR(line_set) loaded;       // likewise, by PC
+    VECTOR(bool) is_selected;      // by PC: it ran in a selected launch
+    size_t loads, read_only_loads; // of those
 } read_only;
 
 static const column verdict_column = {
@@ -138,7 +139,8 @@ static void end_arrays(read_only *r, size_t launch) {
     move_uses(&r->whole_run, uses);
 }
 
-static void put_pc_row(read_only *r, uint64_t launch, uint32_t pc, const line_set *loaded,
+// Returns whether it is read-only.
+static bool put_pc_row(read_only *r, uint64_t launch, uint32_t pc, const line_set *loaded,
                        const line_set *written) {
     uint64_t common = line_set_count_common(loaded, written);
     table_put_count(r->pcs, launch);
@@ -146,6 +148,7 @@ static void put_pc_row(read_only *r, uint64_t launch, uint32_t pc, const line_se
     table_put_count(r->pcs, line_set_count(loaded));
     table_put_count(r->pcs, common);
     table_put_text(r->pcs, common ? "no" : "yes");
+    return !common;
 }
 
 static uint64_t end_pcs(read_only *r, size_t launch, const line_set *by_site) {
@@ -174,7 +177,7 @@ static uint64_t after_launch(void *context, size_t launch, const line_set *by_si
     return end_pcs(context, launch, by_site);
 }
 
-static void put_whole_run(read_only *r) {
+static void put_arrays_of_whole_run(read_only *r) {
     for (uint32_t array = 0; array < r->whole_run.arrays.count; array++) {
         array_launches seen = r->launches[array];
         if (!seen.launches)
@@ -190,9 +193,15 @@ static void put_whole_run(read_only *r) {
             table_put_text(r->view, "no");
     }
     table_sort(r->view, "loads", true);
-    for (uint32_t pc = 0; pc < r->loaded.count; pc++)
-        if (r->is_selected.items[pc])
-            put_pc_row(r, BLANK_COUNT, pc, &r->loaded.items[pc], &r->written);
+}
+
+static void put_pcs_of_whole_run(read_only *r) {
+    for (uint32_t pc = 0; pc < r->loaded.count; pc++) {
+        if (!r->is_selected.items[pc])
+            continue;
+        r->loads++;
+        r->read_only_loads += put_pc_row(r, BLANK_COUNT, pc, &r->loaded.items[pc], &r->written);
+    }
 }
 
 static bool scan(void *state, locality_run *run, ws_error *error) {
@@ -207,8 +216,10 @@ static bool scan(void *state, locality_run *run, ws_error *error) {
     pc_survey survey = {
         .trace = run->setup->trace, .layout = run->layout, .max_memory = run->setup->max_memory};
     bool ok = footprint_scan(&survey, &job, error);
-    if (ok)
-        put_whole_run(r);
+    if (ok) {
+        put_arrays_of_whole_run(r);
+        put_pcs_of_whole_run(r);
+    }
     for (size_t pc = 0; pc < r->loaded.count; pc++)
         line_set_free(&r->loaded.items[pc]);
     line_set_free(&r->written);
@@ -221,8 +232,12 @@ static void free_uses(array_uses *uses) {
 }
 
 static void finish(void *state, locality_run *run) {
-    (void)run;
     read_only *r = state;
+    if (r->loads)
+        table_put_format(run->summary,
+                         "Loads that read nothing that the trace writes: %zu of %zu PCs "
+                         "(--table read_only_pcs).",
+                         r->read_only_loads, r->loads);
     for (int thread = 0; thread < omp_get_max_threads(); thread++)
         free_uses(&r->threads[thread]);
     free_uses(&r->whole_run);

@@ -1,5 +1,6 @@
 // Classes each sector that is loaded by who touched it last, and counts what the caches caught.
 #include "analyzer/locality/analysis.h"
+#include "base/number.h"
 
 enum { SAME_WARP, SAME_BLOCK, SAME_SM, OTHER_SM, OTHER_LAUNCH, FIRST_USE, CLASSES };
 enum { L1_HIT, L2_HIT, NO_HIT, FATES };
@@ -31,7 +32,7 @@ static const column columns[] = {
 };
 
 static const column view_columns[] = {
-    {"last touched", NULL, "", "", COLUMN_TEXT, 0},
+    {"class", NULL, "", "", COLUMN_TEXT, 0},
     {"sectors", NULL, "", "", COLUMN_COUNT, 0},
     {"of loads", NULL, "", "", COLUMN_RATIO, 0},
     {"caught in L1", NULL, "", "", COLUMN_RATIO, 0},
@@ -66,7 +67,7 @@ static void on_global(void *state, const locality_run *run, const global_batch *
     reuse *r = state;
     unsigned shift = run->layout.line_shift - run->layout.sector_shift;
     count_list *last_warps = &r->shards[batch->shard].last_warps;
-    VECTOR_COVER(*last_warps, batch->lines << shift);
+    VECTOR_COVER(*last_warps, batch->index->lines.count << shift);
     uint64_t *all_counts = pc_counters_mine(&r->counts);
     for (const global_access *a = batch->accesses; a < batch->accesses + batch->count; a++)
         __builtin_prefetch(last_warps->items + ((size_t)a->number << shift));
@@ -132,6 +133,20 @@ static void fill_view(const reuse *r, const uint64_t *total) {
     }
 }
 
+static void sum_up(table *summary, const uint64_t *total) {
+    uint64_t reuses = sum_of(total, (size_t)FIRST_USE * FATES), caught = 0;
+    size_t most = 0;
+    for (size_t c = 0; c < FIRST_USE; c++) {
+        caught += total[c * FATES + L1_HIT];
+        most = sum_of(total + c * FATES, FATES) > sum_of(total + most * FATES, FATES) ? c : most;
+    }
+    if (reuses)
+        table_put_format(
+            summary, "%s of what is loaded is reuse, most often %s. L1 catches %s of that.",
+            number_percent((double)reuses / (double)sum_of(total, (size_t)CLASSES * FATES)).text,
+            class_names[most], number_percent((double)caught / (double)reuses).text);
+}
+
 static void finish(void *state, locality_run *run) {
     reuse *r = state;
     uint64_t total[CLASSES * FATES] = {0};
@@ -148,6 +163,7 @@ static void finish(void *state, locality_run *run) {
         }
     }
     fill_view(r, total);
+    sum_up(run->summary, total);
     for (size_t shard = 0; shard < HISTORY_SHARDS; shard++)
         free(r->shards[shard].last_warps.items);
     pc_counters_free(&r->counts);

@@ -9,7 +9,7 @@ const column array_name_column = {
 table *add_launch_table(locality_run *run, const char *name, const char *title,
                         const column *columns, size_t count) {
     table *out = results_add_table(run->results, name, title);
-    out->text_rows = TEXT_ROWS;
+    out->text_rows = TEXT_LAUNCHES;
     add_group_columns(out, BY_LAUNCH);
     table_add_columns(out, columns, count);
     return out;
