@@ -1,4 +1,5 @@
 #include "analyzer/tally_table.h"
+#include "analyzer/what_ifs/what_if.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "policies/policy.h"
@@ -39,6 +40,10 @@ static void list_schedules(results *r) {
     list_modules(r, "schedules", "Schedules", schedule_list());
 }
 
+static void list_what_ifs(results *r) {
+    list_modules(r, "what-ifs", "What-ifs", what_if_list());
+}
+
 static void list_settings(results *r) {
     gpu g;
     ws_error error;
@@ -72,9 +77,9 @@ static void list_columns(results *r) {
     table_free(result);
 }
 
-static void (*const topics[])(results *r) = {list_policies,    pcs_list_selectors, list_schedules,
-                                             gpu_list_presets, list_settings,      list_formats,
-                                             list_columns};
+static void (*const topics[])(results *r) = {list_policies, pcs_list_selectors, list_schedules,
+                                             list_what_ifs, gpu_list_presets,   list_settings,
+                                             list_formats,  list_columns};
 
 // A topic is short for --table.
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
@@ -89,8 +94,8 @@ static int run(int argc, char **argv, ws_error *error) {
     static const struct argp topic_argp = {.parser = parse_topic, .args_doc = "[TOPIC]"};
     output_options output = {0};
     parse_arguments(argc, argv,
-                    "Lists what is on offer: policies, selectors, schedules, gpus, settings, "
-                    "formats and columns.\vExample:\n  warpsight list policies",
+                    "Lists what is on offer: policies, selectors, schedules, what-ifs, gpus, "
+                    "settings, formats and columns.\vExample:\n  warpsight list policies",
                     (option_group[]){{&topic_argp, &output}, {&output_argp, &output}, {0}});
     results *r = results_new("list");
     for (size_t i = 0; i < COUNT_OF(topics); i++)
@@ -101,5 +106,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command list_command = {
-    "list", "The policies, schedules, GPUs, settings and columns on offer", 99, run};
+    "list", "The policies, schedules, what-ifs, GPUs, settings and columns on offer", 99, run};
 REGISTER(commands, list_command);

@@ -4,11 +4,9 @@
 #include "cli/command.h"
 
 static const struct argp_child children[] = {
-    {&input_argp, 0, "Input:", 10},
-    {&selection_argp, 0, NULL, 10},
-    {&model_argp, 0, "Model:", 11},
-    {&output_argp, 0, "Output:", 12},
-    {0},
+    {&input_argp, 0, "Input:", 10},  {&selection_argp, 0, NULL, 10},
+    {&model_argp, 0, "Model:", 11},  {&output_argp, 0, "Output:", 12},
+    {&thresholds_argp, 0, NULL, 12}, {0},
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
@@ -17,7 +15,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
     study *s = state->input;
-    void *inputs[] = {&s->input, &s->selection, &s->model, &s->output};
+    void *inputs[] = {&s->input, &s->selection, &s->model, &s->output, &s->thresholds};
     memcpy(state->child_inputs, inputs, sizeof inputs);
     return 0;
 }
@@ -43,11 +41,25 @@ bool study_open(study *s, const char *command_name, ws_error *error) {
     return true;
 }
 
-int study_finish(study *s, bool ok, ws_error *error) {
-    ok = ok && output_emit(&s->output, s->results, error);
+bool study_asks_for_a_replay(const study *s) {
+    const model_options *m = &s->model;
+    return s->selection.kernel || s->selection.launches || m->gpu || m->settings.count ||
+           m->policies.count || m->l2_policies.count || m->cold || m->keep_l1 ||
+           strcmp(m->schedules.items[0].text, "round-robin") != 0;
+}
+
+void study_close(study *s) {
     results_free(s->results);
     free(s->selected);
     trace_close(s->trace);
+}
+
+int study_finish(study *s, bool ok, ws_error *error) {
+    ok = ok && thresholds_check(&s->thresholds, s->results, error) &&
+         output_emit(&s->output, s->results, error);
+    bool crossed = ok && thresholds_report(&s->thresholds, s->results);
+    study_close(s);
     model_options_free(&s->model);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    thresholds_free(&s->thresholds);
+    return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }

@@ -9,12 +9,14 @@
 #include "cli/input.h"
 #include "cli/model.h"
 #include "cli/output.h"
+#include "cli/thresholds.h"
 
 typedef struct {
     input_options input;
     selection selection;
     model_options model;
     output_options output;
+    threshold_list thresholds;
 
     trace *trace;
     bool *selected;
@@ -26,5 +28,9 @@ typedef struct {
 extern const struct argp study_argp;
 
 bool study_open(study *s, const char *command_name, ws_error *error);
+// Whether any option would need the trace: saved results cannot honour those.
+bool study_asks_for_a_replay(const study *s);
+// Frees what study_open made, and keeps the options.
+void study_close(study *s);
 // Emits the results if `ok`, frees everything, and returns the exit status.
 int study_finish(study *s, bool ok, ws_error *error);

@@ -77,6 +77,8 @@ typedef bool launch_writer(void *context, ws_writer *writer, const trace *t, siz
                            ws_error *error);
 bool trace_rewrite(ws_writer *writer, const trace *t, launch_writer *write_launch, void *context,
                    ws_error *error);
+// For a launch that such a tool leaves as it is.
+bool launch_copy(ws_writer *writer, const trace *t, size_t launch, ws_error *error);
 
 static inline const trace_kernel *trace_kernel_of(const trace *t, size_t launch) {
     return &t->kernels.items[t->launches.items[launch].info.kernel];

@@ -92,3 +92,7 @@ bool trace_rewrite(ws_writer *w, const trace *t, launch_writer *write_launch, vo
     copy_descriptions(w, t, 0);
     return copy_timeline(w, t, 0, write_launch, context, error);
 }
+
+bool launch_copy(ws_writer *w, const trace *t, size_t launch, ws_error *error) {
+    return copy_launch(&(placement){0}, w, t, launch, error);
+}

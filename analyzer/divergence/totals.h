@@ -26,6 +26,13 @@ static inline uint64_t excess_of(const access_counts *c) {
     return c->sectors - c->ideal_sectors + c->wavefronts - c->ideal_wavefronts;
 }
 
+// A padded pitch helps even where only some rows are misaligned.
+static inline bool is_misaligned(const access_totals *totals) {
+    access_pattern pattern = main_pattern(totals);
+    return pattern == MISALIGNED ||
+           (pattern == CONTIGUOUS && 2 * totals->patterns[MISALIGNED] > totals->patterns[pattern]);
+}
+
 // Counts by a small number. All zeros is an empty one; free `items` when done.
 typedef VECTOR(uint64_t) count_list;
 

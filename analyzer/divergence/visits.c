@@ -113,9 +113,7 @@ static void take_other(const visit_job *job, gatherer *g, const record *r) {
     g->left |= r->mask & g->inside;
     g->held += g->visit.loop ? r->words : 0;
     if (job->on_record && g->visit.loop) {
-        VECTOR_RESERVE(g->waiting, r->words);
-        memcpy(g->waiting.items + g->waiting.count, r, r->words * sizeof(uint64_t));
-        g->waiting.count += r->words;
+        append_record(&g->waiting, r);
     } else if (job->on_record) {
         job->on_record(job->context, g->thread, &g->visit.warp, r);
     }
@@ -129,7 +127,7 @@ static void read_block(void *context, block_walk *walk) {
         g->visit.width =
             MIN(launch_block_threads(reader->profile->info) - warp * WS_LANES, WS_LANES);
         g->visit.present = 0;
-        FOR_EACH_RUN(run, walk, warp) {
+        FOR_EACH_RUN (run, walk, warp) {
             g->visit.warp = run->warp;
             FOR_EACH_RECORD (r, run) {
                 if (reader->members[r->site].loop)

@@ -31,3 +31,9 @@ typedef struct {
 } visit_job;
 
 bool read_visits(const launch_profile *p, const visit_job *job, ws_error *error);
+
+static inline void append_record(count_list *words, const record *r) {
+    VECTOR_RESERVE(*words, r->words);
+    memcpy(words->items + words->count, r, r->words * sizeof(uint64_t));
+    words->count += r->words;
+}
