@@ -1,5 +1,6 @@
 #include "cli/report_analyses.h"
 
+#include "analyzer/advice/advise.h"
 #include "analyzer/analyze.h"
 #include "analyzer/divergence/divergence.h"
 #include "analyzer/graph/graph.h"
@@ -31,7 +32,8 @@ static bool compare_policies(const scenario *all, const policy_pair *in_use, res
 static bool analyze_all(const scenario *all, const policy_pair *pair, results *r, ws_error *error) {
     source_table_add(all->setup.trace, all->setup.selected, PAGE_SOURCE_CONTEXT, r);
     return analyze(all, pair, BY_PC, r, error) && analyze(all, pair, BY_ARRAY, r, error) &&
-           compare_policies(all, pair, r, error) && divergence(&all->setup, pair->l1, r, error);
+           compare_policies(all, pair, r, error) && divergence(&all->setup, pair->l1, r, error) &&
+           advise(&all->setup, pair, r, error);
 }
 
 static bool analyze_drawn(const scenario *drawn, const policy_pair *pair, results *r,
