@@ -9,21 +9,39 @@
 #include "plots/report/page.h"
 #include "policies/policy.h"
 
-// The policy in use comes first, since the page measures the others against it.
+#include <fnmatch.h>
+
+static void blank_beyond_l1(table *t, const char *policy_with_l2) {
+    for (size_t at = 0; at < t->columns.count; at++) {
+        const column *c = &t->columns.items[at];
+        if (c->type == COLUMN_TEXT ||
+            fnmatch("@(l2_*|dram_*|est_cycles)", c->name, FNM_EXTMATCH) != 0)
+            continue;
+        for (size_t row = 0; row < table_rows(t); row++)
+            if (strcmp(table_text(t, row, "policy"), policy_with_l2) != 0)
+                t->cells.items[row * t->columns.count + at].count = BLANK_COUNT;
+    }
+}
+
+// The policy in use comes first, since the page measures the others against it. They get no L2,
+// which would take a third of the whole report's time.
 static bool compare_policies(const scenario *all, const policy_pair *in_use, results *r,
                              ws_error *error) {
     static const char *const others[] = {"lru", "ideal", "lifo", "split"};
+    const char *own = l1_policy_text(all->setup.gpu, in_use);
     choice choices[COUNT_OF(others)] = {0};
     policy_pair pairs[COUNT_OF(others) + 1] = {*in_use};
     size_t count = 1;
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
-        if (strcmp(others[i], l1_policy_text(all->setup.gpu, in_use)) == 0)
+        if (strcmp(others[i], own) == 0)
             continue;
         ok = policy_parse(others[i], &choices[i], error);
-        pairs[count++] = (policy_pair){.l1 = &choices[i], .l2 = in_use->l2};
+        pairs[count++] = (policy_pair){.l1 = &choices[i], .l1_only = true};
     }
     ok = ok && compare(all, 1, pairs, count, BY_KERNEL, r, error);
+    if (ok)
+        blank_beyond_l1(results_table(r, "compare"), own);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         choice_free(&choices[i]);
     return ok;

@@ -35,13 +35,16 @@ static void write_policies(page *p, const char *kernel) {
     view *v = p->view;
     const table *rows = where_text(v, view_table(v, "compare"), "kernel", kernel);
     const table *sums = sum_by(v, rows, CONFIGURATION);
-    if (table_rows(sums) < 2)
+    if (table_rows(sums) < 2 || column_sum(sums, "load_sectors") == 0)
         return;
-    table *t = metric_table(v, sums, varying_columns(v, sums, CONFIGURATION),
-                            METRICS(METRIC_L1_MISS_RATE, METRIC_L2_TRAFFIC, METRIC_L2_HIT_RATE,
-                                    METRIC_DRAM_TRAFFIC, METRIC_TIME_CHANGE));
+    const metric *of_l1 = METRICS(METRIC_L1_MISS_RATE, METRIC_MISSED, METRIC_MISS_CHANGE);
+    const metric *of_all = METRICS(METRIC_L1_MISS_RATE, METRIC_MISS_CHANGE, METRIC_L2_HIT_RATE,
+                                   METRIC_DRAM_TRAFFIC, METRIC_TIME_CHANGE);
+    bool is_report = strcmp(v->results->command, "report") == 0;
+    table *t =
+        metric_table(v, sums, varying_columns(v, sums, CONFIGURATION), is_report ? of_l1 : of_all);
     html(p, "<h3>Policies compared</h3>\n");
-    if (strcmp(v->results->command, "report") == 0)
+    if (is_report)
         html(p, "<p class=aside>The first is the L1's own. <i>ideal</i> never evicts, <i>lifo</i> "
                 "keeps the earliest lines, and <i>split</i> keeps most ways for the PCs with the "
                 "most reuse.</p>");

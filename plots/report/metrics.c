@@ -14,6 +14,8 @@ static const column columns[METRIC_END] = {
     OPTIONAL("stored", "bytes", "The sectors that stores and atomics wrote to", COLUMN_REAL),
     OPTIONAL("L1 miss rate", "", "The share of global load sectors that went on to L2",
              COLUMN_RATIO),
+    OPTIONAL("missed", "bytes", "The global load sectors that missed L1", COLUMN_REAL),
+    {"change in misses", NULL, "", "Against the first row", COLUMN_RATIO, COLUMN_CHANGE},
     OPTIONAL("L2 hit rate", "", "The share of read sectors that L2 held", COLUMN_RATIO),
     OPTIONAL("L2 traffic", "bytes", "Read from and written to L2 by the SMs", COLUMN_REAL),
     OPTIONAL("share of L2 traffic", "", "Of this kernel's reads and writes at L2", COLUMN_RATIO),
@@ -49,6 +51,10 @@ double metric_value(view *v, metric m, const table *t, size_t row) {
         return row_sum(t, row, STORED) * v->sector_bytes;
     case METRIC_L1_MISS_RATE:
         return l1_miss_rate(t, row);
+    case METRIC_MISSED:
+        return table_real(t, row, "l1_load_misses") * v->sector_bytes;
+    case METRIC_MISS_CHANGE:
+        return table_real(t, row, "l1_load_misses") / table_real(t, 0, "l1_load_misses") - 1;
     case METRIC_L2_HIT_RATE:
         return l2_hit_rate(t, row);
     case METRIC_L2_TRAFFIC:

@@ -66,8 +66,11 @@ static void write_finding(page *p, size_t row) {
         html(p, "<pre class=code>%s</pre>", code + strspn(code, " \t"));
     html(p, "<p>%s</p><p class=change>%s</p></div>", table_text(t, row, "evidence"),
          table_text(t, row, "change"));
-    html(p, "<div class=saving><b>%s</b>saved of this kernel's cost<i>%s</i></div></article>\n",
-         percent_text(p->view, table_real(t, row, "saving")), table_text(t, row, "basis"));
+    html(p,
+         "<div class=saving><b>%s</b>of this kernel's memory cost saved<i>%s</i></div></article>\n",
+         percent_text(p->view, table_real(t, row, "saving")),
+         strcmp(table_text(t, row, "basis"), "replayed") == 0 ? "found by replaying it"
+                                                              : "computed against the ideal");
 }
 
 static void write_findings(page *p) {
