@@ -45,6 +45,7 @@ typedef struct {
         uint64_t carveout_rule, reserved;
         uint64_t write, local_write, write_allocate;
         uint64_t hit_latency, fill_latency, fill_spread, fill_bytes_per_cycle, fill_backlog;
+        uint64_t fill_interval;
     } l1;
     struct {
         gpu_level cache;

@@ -92,6 +92,8 @@ static const gpu_key keys[] = {
           "The most further cycles, which depend on the address and the partition"),
     COUNT("l1.fill_bytes_per_cycle", l1.fill_bytes_per_cycle, 0, 1 << 16,
           "The rate of one SM's fills; 0 for no limit"),
+    COUNT("l1.fill_interval", l1.fill_interval, 0, 1000,
+          "The fewest cycles from one fill to the next, however small"),
     COUNT("l1.fill_backlog", l1.fill_backlog, 0, MOST_CYCLES,
           "Cycles of waiting fills at which the SM stops issuing"),
     LEVEL_KEYS(l2, "All partitions together; 0 for no L2"),

@@ -84,7 +84,8 @@ ALWAYS_INLINE void l1_send(l1_cache *l1, const request *q, counters *counts, l2_
 ALWAYS_INLINE uint64_t l1_fetch(l1_cache *l1, const request *q, counters *counts, uint64_t line,
                                 uint32_t sectors, bool plain) {
     l1_send(l1, q, counts, L2_READ, (line_access){line, sectors, 0}, plain);
-    l1->fills_free_at += lane_count(sectors) * l1->sector_cost;
+    l1->fills_free_at +=
+        MAX(lane_count(sectors) * l1->sector_cost, l1->gpu->l1.fill_interval << FILL_FRACTION_BITS);
     enum { LINES_PER_LATENCY = 32 };
     uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition,
                                  l1->gpu->l1.fill_spread);
