@@ -70,6 +70,11 @@ bool report_analyses(study *s, ws_error *error) {
     bool *chosen = NEW(bool, s->trace->launches.count);
     page_choose_launches(s->results, chosen);
     drawn.setup.selected = chosen;
+    if (memcmp(chosen, s->selected, s->trace->launches.count) != 0)
+        results_note(
+            s->results,
+            "Locality, the block graph, SM balance and miss rates over time cover only the "
+            "costliest launch of each of the costliest kernels. All else covers every launch.");
     bool ok = analyze_all(&all, &pair, s->results, error) &&
               analyze_drawn(&drawn, &pair, s->results, error);
     free(chosen);

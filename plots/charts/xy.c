@@ -89,6 +89,7 @@ static void plot_series(canvas *c, const xy_chart *chart) {
 static void draw_panel(canvas *c, const xy_chart *chart) {
     draw_legend(c, chart);
     if (chart->label) {
+        c->y += 4;
         canvas_text(c, AXIS_LEFT, c->y + 7, (text_style){.bold = true},
                     fit_text(c, chart->label, 0.75 * CANVAS_WIDTH));
         c->y += LINE_HEIGHT;

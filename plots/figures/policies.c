@@ -12,6 +12,8 @@ static void add_group(view *v, bar_chart *chart, const char *heading, const tabl
         if (!isfinite(rate))
             continue;
         const char *name = row_label(v, sums, row, differing);
+        if (row == 0 && strcmp(v->results->command, "report") == 0)
+            name = view_format(v, "%s (in use)", name);
         VECTOR_PUSH(chart->bars,
                     (bar){heading, *name ? name : "as traced", percent_text(v, rate), {rate}});
         heading = NULL;

@@ -36,18 +36,19 @@ static void draw_class(canvas *c, xy_chart chart, const table *rows, size_t last
 static bool draw_histograms(canvas *c, const table *rows) {
     const table *classes = sum_by(c->view, rows, NAMES("class"));
     size_t last_bin = MAX(power_bin((uint64_t)column_max(rows, "accesses")), 4);
+    double most_lines = column_max(sum_by(c->view, rows, NAMES("kind", "class")), "lines");
     canvas_heading(
         c, "Accesses per line: ideal against normal",
         "Ideal counts lines in a cache that never evicts. Normal counts stays in the "
         "simulated L1, by their full hits. Reuse is lost where normal lies further left. "
         "The shared PCs are those whose data is worth keeping.");
     for (size_t i = 0, count = MIN(table_rows(classes), 3); i < count; i++) {
-        xy_chart chart = {.style = XY_COLUMNS_BESIDE,
-                          .x = {i + 1 < count ? NULL : "Accesses to the line", AXIS_NAMES},
-                          .y = {"Lines", AXIS_LOG_COUNT, .least = 1,
-                                .most = column_max(rows, "lines"), .seen = true},
-                          .height = count > 1 ? 104 : 170,
-                          .no_legend = i > 0};
+        xy_chart chart = {
+            .style = XY_COLUMNS_BESIDE,
+            .x = {i + 1 < count ? NULL : "Accesses to the line", AXIS_NAMES},
+            .y = {"Lines", AXIS_LOG_COUNT, .least = 1, .most = most_lines, .seen = true},
+            .height = count > 1 ? 104 : 170,
+            .no_legend = i > 0};
         draw_class(c, chart, where_text(c->view, rows, "class", table_text(classes, i, "class")),
                    last_bin);
     }

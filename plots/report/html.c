@@ -91,10 +91,8 @@ bool kernel_has_section(const page *p, size_t kernel) {
 }
 
 static void write_row(page *p, const table *t, size_t row, const int *decimals, row_extras extras) {
-    if (extras.id)
-        html(p, "<tr id=\"%s\">", extras.id);
-    else
-        html(p, "<tr>");
+    html(p, "<tr%s%s%s>", extras.id ? " id=" : "", extras.id ? extras.id : "",
+         extras.after_gap ? " class=after-gap" : "");
     for (size_t at = 0; at < t->columns.count; at++) {
         const column *c = &t->columns.items[at];
         const char *text = table_text_at(t, row, at);

@@ -21,10 +21,11 @@ void html_figures(page *p, const char *heading, const char *const *names, const 
 // Its short name, linked to its section if it has one.
 void html_kernel(page *p, const char *kernel);
 
-// What a row has beyond its cells. Either may be NULL.
+// What a row has beyond its cells. The texts may be NULL.
 typedef struct {
     const char *id;
     const char *callout; // shown below its last cell
+    bool after_gap;      // rows are left out above it
 } row_extras;
 
 // `class` is for the style sheet. `extras` has an entry for each row, or is NULL.

@@ -75,8 +75,8 @@ static void write_other_tables(page *p) {
             continue;
         if (listed++ == 0)
             html(p, "<section><h2>More tables</h2>");
-        html(p, "<details%s><summary>%s</summary>", has_counters(p->view->kernels) ? "" : " open",
-             *t->title ? t->title : t->name);
+        html(p, "<details%s><summary>%s <span class=path>%s</span></summary>",
+             has_counters(p->view->kernels) ? "" : " open", t->title, t->name);
         html_table(p, t, "", NULL);
         html(p, "</details>\n");
     }

@@ -99,10 +99,13 @@ static void put_line(const listing *l, table *t, extras_list *extras, const char
     put_divergence(t, l->line_divergence, find_line(l->line_divergence, file, line));
     table_put_count(t, line);
     table_put_text(t, source_line(v, file, line));
-    VECTOR_PUSH(*extras, row == NO_ROW
-                             ? (row_extras){0}
-                             : (row_extras){anchor(l, "line", row),
-                                            callout(l, l->lines, row, NAMES("file", "line"))});
+    size_t above = extras->count;
+    row_extras own = {.after_gap = above && table_count(t, above - 1, "line") + 1 != line};
+    if (row != NO_ROW) {
+        own.id = anchor(l, "line", row);
+        own.callout = callout(l, l->lines, row, NAMES("file", "line"));
+    }
+    VECTOR_PUSH(*extras, own);
 }
 
 static void write_file(const listing *l, const char *file) {
