@@ -225,6 +225,11 @@ def test_any_way_in_gives_each_launch_once(folder, name):
     )
 
 
+@pytest.mark.parametrize("rest", ["ker", "kernel-2", "Memcpy", "MemcpyHtoD,0x7f"])
+def test_a_cut_list(folder, rest):
+    assert "list:2: expected" in refusal(write(folder / "list", f"kernel-10.traceg\n{rest}"))
+
+
 def test_each_list_is_a_context(folder):
     write(folder / "kernel-1-ctx_0x2.trace", f.raw(f.INSTRUCTIONS, name="other"))
     write(folder / "kernelslist_ctx_0x2", "kernel-1-ctx_0x2.trace\n")

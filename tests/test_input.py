@@ -165,6 +165,16 @@ def test_limits_are_met_before_memory_runs_out(tmp_path):
     assert "limit of 64 MiB" in refusal(frame, "--threads=1", **with_memory_cap(256))
 
 
+def test_a_raw_trace_four_times_the_memory_allowed(tmp_path):
+    start = f.header(grid="64,1,1")
+    turn = f.raw(f.INSTRUCTIONS[:2] * 100, blocks=64, warps=2, grid="64,1,1")[len(start) :]
+    turns = 4 * (128 << 20) // len(turn) + 1
+    trace = write(tmp_path / "trace", zstd(start.encode()) + zstd(turn.encode()) * turns)
+    (row,) = rows("analyze", trace, "--threads=1", "--cold", **with_memory_cap(128))
+    # Every request reads the same sector, which each of the 64 SMs in use misses once.
+    assert (int(row["load_sectors"]), int(row["l1_load_misses"])) == (turns * 100 * 128, 64)
+
+
 def test_info(wst):
     assert [
         (r["launch"], r["kernel"], r["grid"], r["threads"], r["records"]) for r in rows("info", wst)

@@ -187,3 +187,14 @@ def test_published_objects_miss_as_in_a_plain_lru(shared, form):
 def test_an_unknown_format_gets_the_known_ones(shared, name):
     message = refusal(shared / "corpus/macsim/vectormultadd" / name)
     assert all(known in message for known in ("accelsim", "mem_trace", "csv", "dinero"))
+
+
+@pytest.mark.parametrize(
+    ("policy", "objects", "miss_rate"),
+    [("lru", 100, 0.8801), ("belady", 100, 0.8256), ("belady", 1000, 0.7642)],
+)
+def test_published_objects_miss_as_in_libcachesim(shared, policy, objects, miss_rate):
+    """The rates are what `cachesim TRACE oracleGeneral POLICY N --ignore-obj-size 1` prints."""
+    trace = shared / "corpus/libcachesim/cloudphysics/cloudPhysicsIO.oracleGeneral.bin.xz"
+    (row,) = rows("analyze", trace, "--policy", policy, *settings(size=objects * 128, ways=objects))
+    assert round(float(row["l1_load_miss_rate"]), 4) == miss_rate

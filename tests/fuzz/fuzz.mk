@@ -23,7 +23,7 @@ $(FUZZ_BUILD)/seeds: tests/fuzz/make_seeds.py tests/foreign_traces.py $(BUILD)/t
 $(BUILD)/tests/fuzz/stored_wst: $(BUILD)/tests/fuzz/stored_wst.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/fuzz_preset: $(call objects_of,$(call sources_in,policies analyzer))
+$(BUILD)/fuzz_preset: $(CORE_OBJECTS)
 $(BUILD)/fuzz_wst: LDFLAGS += -Wl,--wrap=ZSTD_createDCtx
 $(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c tests/fuzz/harness.c $(call sources_in,base traces))
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)

@@ -31,6 +31,13 @@ static bool is_kernel_line(const char *line) {
     return starts_with(line, "kernel") || strstr(line, ".trace");
 }
 
+// What is left of "kernel-12.traceg" must not pass for a foreign line, or for kernel 1.
+static bool is_start_of_entry(const char *line) {
+    return *line && !strstr(line, ".trace") &&
+           (starts_with(line, "kernel") || starts_with("kernel", line) ||
+            starts_with("MemcpyHtoD", line));
+}
+
 static char *kernel_stem(const char *path) {
     const char *suffix = strstr(basename(path), ".trace");
     return text_format("%.*s", (int)(suffix ? (size_t)(suffix - path) : strlen(path)), path);
@@ -82,6 +89,8 @@ static bool parse_list(importer *im, source *in, kernel_list *list) {
             add_event(list, WS_COPY_TO_DEVICE, line, in);
         } else if (scan_literal(&line, "cudaMalloc")) {
             add_event(list, WS_ALLOCATE, line, in);
+        } else if (in->unterminated && is_start_of_entry(line)) {
+            source_set_error(in, "expected a whole copy, or the name of a kernel file");
         } else if (*line != '#' && is_kernel_line(line)) {
             char *path = *line == '/' ? text_copy(line) : path_join(folder, line);
             add_kernel(im, list, path, in);
