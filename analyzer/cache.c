@@ -59,7 +59,8 @@ void cache_reset(cache *c, cache_shape shape) {
     else
         c->wide = wide_new(0, 0);
     free(c->state);
-    c->state = allocate(policy->state_bytes + shape.sets * policy->state_bytes_per_set, 1);
+    size_t set_bytes = policy->state_bytes_per_set + shape.ways * policy->state_bytes_per_line;
+    c->state = allocate(policy->state_bytes + shape.sets * set_bytes, 1);
     if (policy->start)
         policy->start(c->state, &(ws_cache){shape.sets, shape.ways, c->number, c->values});
 }

@@ -64,14 +64,19 @@ static bool check_request(const study *s, const graph_request *request, ws_error
            FAIL(error, "a METIS file holds one graph, not %zu: choose one with --launch", launches);
 }
 
-static bool wants_all_edges(const output_options *o) {
-    if (o->table)
-        return o->save_path || strncasecmp(o->table, "edges", strlen("edges")) == 0;
-    return o->save_path || o->format == FORMAT_CSV || o->format == FORMAT_JSON;
+// Only what will be printed or saved is worked out.
+static void fit_to_output(graph_request *request, const output_options *o) {
+    static graph_writer *const writers[] = {graph_write_dot, graph_write_metis};
+    if (o->format >= FORMAT_OWN)
+        request->write = writers[o->format - FORMAT_OWN];
+    bool prints_edges =
+        !request->write &&
+        (o->table ? strncasecmp(o->table, "edges", strlen("edges")) == 0 : o->format == FORMAT_CSV);
+    request->all_edges = o->save_path || prints_edges || (o->format == FORMAT_JSON && !o->table);
+    request->edges_alone = !o->save_path && (prints_edges || request->write == graph_write_metis);
 }
 
 static int run(int argc, char **argv, ws_error *error) {
-    static graph_writer *const writers[] = {graph_write_dot, graph_write_metis};
     study s = {.output.own_formats = {"dot", "metis"}};
     graph_request request = {.out = stdout};
     parse_arguments(argc, argv,
@@ -79,9 +84,7 @@ static int run(int argc, char **argv, ws_error *error) {
                     "json, dot (for Graphviz) and metis give every edge.\v"
                     "Example:\n  warpsight graph run.wst --launch 2 --format dot | sfdp -Tsvg",
                     (option_group[]){{&graph_argp, &request}, {&study_argp, &s}, {0}});
-    request.all_edges = wants_all_edges(&s.output);
-    if (s.output.format >= FORMAT_OWN)
-        request.write = writers[s.output.format - FORMAT_OWN];
+    fit_to_output(&request, &s.output);
     bool ok = study_open(&s, "graph", error) && check_request(&s, &request, error) &&
               graph_analyze(&s.setup, &request, s.results, error);
     return study_finish(&s, ok, error);

@@ -247,13 +247,13 @@ enum {
     WS_POOLED = 1 << 5, // the H100's L1, which has sets of its own and calls no hooks
 };
 
-// Each cache has its own `state`: state_bytes + sets * state_bytes_per_set of zeros, made afresh
-// whenever the cache is emptied. Caches run in parallel, so use no other variables.
+// Each cache has its own `state`: zeros, as many as the three sizes add up to, made afresh whenever
+// the cache is emptied. Caches run in parallel, so use no other variables.
 // `ranks` are those of the access's set. Any hook may be NULL.
 typedef struct {
     ws_description description;
     uint32_t flags;
-    size_t state_bytes, state_bytes_per_set;
+    size_t state_bytes, state_bytes_per_set, state_bytes_per_line;
     void (*start)(void *state, const ws_cache *cache);
     // Whether a load goes past the cache without looking in it.
     bool (*skips)(void *state, const ws_access *access);

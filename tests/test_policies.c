@@ -339,12 +339,31 @@ static void random_evicts_evenly(void **state) {
     check_hits(addresses, COUNT_OF(addresses), 4, "random:seed=2", 5900, 6100);
 }
 
+// Two warps take turns to load 16 lines each, three times, through a set of 24 ways. LRU keeps
+// nothing. DaCache keeps the older warp's lines, and the younger's enter at the bottom.
+static void dacache_keeps_the_oldest_warps_load(void **state) {
+    (void)state;
+    built_trace b = build_trace();
+    build_kernel(&b, "k", &(ws_site){.width = 4}, 1);
+    build_launch(&b, &(ws_launch){.grid = {1, 1, 1}, .block = {64, 1, 1}});
+    for (uint32_t turn = 0; turn < 6; turn++)
+        build_strided(&b, 0, turn % 2, 0, 0xffff, turn % 2 * 16 * LINE_BYTES, LINE_BYTES);
+    trace *t = build_finish(&b);
+    gpu g = flat_gpu("l1.size=%u l1.ways=24", 24 * LINE_BYTES);
+    assert_int_equal(replay_total(t, &g, (replay_options){.l1_policy = "lru"}).l1_loads.hits, 0);
+    load_counts found = replay_total(t, &g, (replay_options){.l1_policy = "dacache"}).l1_loads;
+    assert_true(found.hits >= 2 * 16);
+    assert_true(found.bypasses > 0);
+    trace_close(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(policies_equal_their_models_in_l1),
         cmocka_unit_test(policies_equal_their_models_in_l2),
         cmocka_unit_test(lifo_keeps_what_lru_and_belady_lose),
         cmocka_unit_test(srrip_outlasts_a_scan),
+        cmocka_unit_test(dacache_keeps_the_oldest_warps_load),
         cmocka_unit_test(random_evicts_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ static bool make_graph(grapher *state, ws_error *error) {
          table_has_room(state, g, error) &&
          (!request->write || request->write(g, request->out, error));
     if (ok)
-        graph_put(&state->tables, g, request->all_edges);
+        graph_put(&state->tables, g, request);
     if (ok && g->weighed.max_sharers) {
         note_cap(state, g);
         state->capped++;
@@ -88,22 +88,34 @@ static void on_request(void *context, const request *q, const l1_outcome *outcom
         *sm = q->warp.sm;
 }
 
-static bool on_outcome(void *context, const launch_outcome *outcome, ws_error *error) {
-    grapher *state = context;
-    state->graph.launches[1] = outcome->launch;
-    if (!state->request->between || !state->launches_seen)
-        state->graph.launches[0] = outcome->launch;
-    if (state->request->between && !state->launches_seen++) {
-        state->sms.count = launch_reader_block_count(outcome->reader);
-        return true;
-    }
-    return make_graph(state, error);
+static bool awaits_later_launch(const grapher *state) {
+    return state->request->between && state->launches_seen == 1;
 }
 
-bool graph_analyze(const replay_setup *setup, const graph_request *request, results *r,
-                   ws_error *error) {
-    grapher state = {setup, request, r, graph_add_tables(r, request),
-                     .graph = {setup->trace, .unit = request->unit}};
+static bool add_launch(grapher *state, size_t launch, ws_error *error) {
+    state->graph.launches[1] = launch;
+    if (!awaits_later_launch(state))
+        state->graph.launches[0] = launch;
+    state->launches_seen++;
+    return awaits_later_launch(state) || make_graph(state, error);
+}
+
+static bool on_outcome(void *context, const launch_outcome *outcome, ws_error *error) {
+    grapher *state = context;
+    bool ok = add_launch(state, outcome->launch, error);
+    if (awaits_later_launch(state))
+        state->sms.count = launch_reader_block_count(outcome->reader);
+    return ok;
+}
+
+static bool add_launches(grapher *state, ws_error *error) {
+    const replay_setup *setup = state->setup;
+    if (state->request->edges_alone) {
+        bool ok = true;
+        for (size_t launch = 0; ok && launch < setup->trace->launches.count; launch++)
+            ok = !setup->selected[launch] || add_launch(state, launch, error);
+        return ok;
+    }
     // Unless L1 is kept, no launch affects where another's blocks run.
     replay_setup placing = *setup;
     placing.cold = !setup->keep_l1;
@@ -111,9 +123,17 @@ bool graph_analyze(const replay_setup *setup, const graph_request *request, resu
                       .pair_count = 1,
                       .observer = {.on_launch = on_launch, .on_request = on_request},
                       .on_outcome = on_outcome,
-                      .context = &state,
-                      .notes = r};
-    bool ok = replay(&placing, &job, error);
+                      .context = state,
+                      .notes = state->results};
+    return replay(&placing, &job, error);
+}
+
+bool graph_analyze(const replay_setup *setup, const graph_request *request, results *r,
+                   ws_error *error) {
+    grapher state = {setup, request, r, graph_add_tables(r, request),
+                     .graph = {setup->trace, .unit = request->unit}};
+    memory_use_huge_pages();
+    bool ok = add_launches(&state, error);
     const char *unit = graph_unit_names[request->unit];
     results_set(r, "graph_unit", "%s", unit);
     results_set(r, "graph_stores", "%s", request->with_stores ? "yes" : "no");

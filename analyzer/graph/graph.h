@@ -27,6 +27,7 @@ typedef struct {
     bool between;         // exactly two launches are selected
     uint32_t max_sharers; // 0 to have it chosen
     bool all_edges;       // or else only each graph's heaviest few hundred
+    bool edges_alone;     // saves a replay: no SMs are found, and the other tables stay empty
     graph_writer *write;  // may be NULL
     FILE *out;
 } graph_request;
@@ -42,7 +43,7 @@ typedef struct {
 } graph_tables;
 
 graph_tables graph_add_tables(results *r, const graph_request *request);
-void graph_put(const graph_tables *tables, const launch_graph *g, bool all_edges);
+void graph_put(const graph_tables *tables, const launch_graph *g, const graph_request *request);
 
 static inline size_t launch_of_vertex(const launch_graph *g, uint32_t vertex) {
     return g->launches[vertex >= g->sharing.early_vertices];

@@ -8,7 +8,7 @@
 #include "base/hash.h"
 #include "traces/launch_reader.h"
 
-enum { PAGE_LINES = 32 };
+enum { PAGE_LINES = 32, BATCH_LINES = 128 };
 
 typedef struct {
     uint32_t parent, vertex;
@@ -27,9 +27,11 @@ typedef struct {
     VECTOR(uint32_t) set_of; // by line; 0 is the empty set
     VECTOR(block_set) sets;
     uint32_t vertex, first_new_set; // of the block being read
+    uint64_t batch[BATCH_LINES];    // its latest lines
+    uint32_t batched;
 } finder;
 
-ALWAYS_INLINE uint32_t *set_of_line(finder *f, uint64_t line) {
+ALWAYS_INLINE uint64_t place_of_line(finder *f, uint64_t line) {
     if (line / PAGE_LINES != f->recent_page) {
         uint64_t *start = numbers_at(f->pages, f->recent_page = line / PAGE_LINES);
         if (!*start) {
@@ -40,11 +42,10 @@ ALWAYS_INLINE uint32_t *set_of_line(finder *f, uint64_t line) {
         }
         f->recent_start = *start - 1;
     }
-    return &f->set_of.items[f->recent_start + line % PAGE_LINES];
+    return f->recent_start + line % PAGE_LINES;
 }
 
-ALWAYS_INLINE void use_line(finder *f, uint64_t line) {
-    uint32_t *set = set_of_line(f, line);
+ALWAYS_INLINE void add_block_to(finder *f, uint32_t *set) {
     if (*set >= f->first_new_set)
         return;
     if (f->sets.items[*set].child < f->first_new_set) {
@@ -54,14 +55,30 @@ ALWAYS_INLINE void use_line(finder *f, uint64_t line) {
     *set = f->sets.items[*set].child;
 }
 
+// Each step misses the CPU's cache for a scattered line, so it is taken for many lines at once.
+static void use_batch(finder *f) {
+    for (uint32_t i = 0; i < f->batched; i++) {
+        f->batch[i] = place_of_line(f, f->batch[i]);
+        __builtin_prefetch(&f->set_of.items[f->batch[i]]);
+    }
+    for (uint32_t i = 0; i < f->batched; i++)
+        __builtin_prefetch(&f->sets.items[f->set_of.items[f->batch[i]]]);
+    for (uint32_t i = 0; i < f->batched; i++)
+        add_block_to(f, &f->set_of.items[f->batch[i]]);
+    f->batched = 0;
+}
+
 static void read_run(finder *f, const record_run *run, const ws_site *sites, uint64_t origin) {
     FOR_EACH_RECORD (r, run) {
         const ws_site *site = &sites[r->site];
         if (site->space != WS_GLOBAL || site->kind > (f->rule.with_stores ? WS_ATOMIC : WS_LOAD))
             continue;
         uint32_t count = coalesce(f->coalescer, r, site, origin);
-        for (uint32_t i = 0; i < count; i++)
-            use_line(f, f->coalescer->lines[i].line);
+        for (uint32_t i = 0; i < count; i++) {
+            f->batch[f->batched++] = f->coalescer->lines[i].line;
+            if (f->batched == BATCH_LINES)
+                use_batch(f);
+        }
     }
 }
 
@@ -86,6 +103,7 @@ static bool read_block(finder *f, const trace *t, size_t launch, launch_reader *
             ok = still_fits(f, error) && warp_cursor_advance(reader, c, error);
         }
     }
+    use_batch(f);
     f->vertex++;
     return ok;
 }

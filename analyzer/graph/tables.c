@@ -176,8 +176,10 @@ static void put_matrix(table *t, const launch_graph *g) {
     free(bin_of);
 }
 
-void graph_put(const graph_tables *tables, const launch_graph *g, bool all_edges) {
-    put_edges(tables, g, all_edges);
+void graph_put(const graph_tables *tables, const launch_graph *g, const graph_request *request) {
+    put_edges(tables, g, request->all_edges);
+    if (request->edges_alone)
+        return;
     put_summary(tables->summary, g);
     for (uint32_t v = 0; v < g->weighed.graph.vertices; v++) {
         table_put_count(tables->blocks, launch_of_vertex(g, v) + 1);

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 
 // Lines with so few users cost no more than a multiple of reading them, so they always count.
-enum { NEVER_CROWDED = 8 };
+enum { NEVER_CROWDED = 4 };
 
 // One block's place in a group.
 typedef struct {
@@ -59,10 +59,14 @@ static void emit_edge(scales *w, uint32_t other) {
 
 // While a row has few pairs, its partners are listed. After that it is quicker to look at them all.
 static void weigh_row(scales *w, uint32_t vertex) {
-    enum { SORTING_COST = 8 };
+    enum { SORTING_COST = 8, LOOK_AHEAD = 16 };
     uint32_t vertices = (uint32_t)w->sharing->blocks.count, *weights = w->weights;
     size_t pairs = 0, touched = 0, few = (vertices - vertex) / SORTING_COST;
     for (uint32_t i = w->first[vertex]; i < w->first[vertex + 1]; i++) {
+        if (i + LOOK_AHEAD < w->sharing->member_count) {
+            __builtin_prefetch(&w->sharing->groups.items[w->memberships[i + LOOK_AHEAD].group]);
+            __builtin_prefetch(&w->sharing->members[w->memberships[i + LOOK_AHEAD].member]);
+        }
         partners p = partners_of(w, w->memberships[i]);
         pairs += (size_t)(p.end - p.begin);
         for (const uint32_t *other = p.begin; pairs <= few && other < p.end; other++) {

@@ -12,8 +12,10 @@
 enum { COALESCED, WARPS };
 enum { PATIENCE = 128, IN_FLIGHT_SHARE = 8 };
 
-// A rank is a place in the stack, then the number of the miss that filled it: 0 once it has hit.
-enum { MISS_BITS = 24, MISS_MASK = (1 << MISS_BITS) - 1 };
+typedef struct {
+    uint32_t way;
+    uint32_t miss; // the number of the one that filled it; 0 once it has hit
+} stack_entry;
 
 typedef struct {
     uint32_t sets, ways, coalesced_lines, protected_warps, misses;
@@ -21,12 +23,16 @@ typedef struct {
     struct {
         uint64_t end_tick;
         uint32_t lines, hits, warp_age;
-    } load; // the latest
+    } load;               // the latest
+    stack_entry stacks[]; // each set's, most recent first, with its empty ways last
 } regions;
 
 static void start(void *state, const ws_cache *cache) {
-    *(regions *)state = (regions){cache->sets, cache->ways, (uint32_t)cache->values[COALESCED],
-                                  .protected_warps = (uint32_t)cache->values[WARPS]};
+    regions *r = state;
+    *r = (regions){cache->sets, cache->ways, (uint32_t)cache->values[COALESCED],
+                   .protected_warps = (uint32_t)cache->values[WARPS]};
+    for (uint32_t i = 0; i < r->sets * r->ways; i++)
+        r->stacks[i].way = i % r->ways;
 }
 
 // The ways that whole loads of so many warps take in each set, leaving at least one.
@@ -34,18 +40,15 @@ static uint32_t depth_of(const regions *r, uint32_t warps) {
     return MIN(warps * WS_LANES / r->sets, r->ways - 1);
 }
 
-// The rank that has `depth` others above it, leaving out one way; 0 if there is none.
-static uint64_t rank_at(const regions *r, const uint64_t *ranks, uint32_t depth, uint32_t but) {
-    uint64_t low = 0, high = UINT64_MAX;
-    for (uint32_t pivot = 0; pivot < r->ways; pivot++) {
-        if (pivot == but || ranks[pivot] <= low || ranks[pivot] >= high)
-            continue;
-        uint32_t at_least = 0;
-        for (uint32_t way = 0; way < r->ways; way++)
-            at_least += way != but && ranks[way] >= ranks[pivot];
-        *(at_least > depth ? &low : &high) = ranks[pivot];
-    }
-    return low;
+// Moves a way's entry to `depth`, unless it is above that already.
+static void raise_to(regions *r, uint32_t set, stack_entry entry, uint32_t depth) {
+    stack_entry *stack = r->stacks + (size_t)set * r->ways;
+    uint32_t from = 0;
+    while (stack[from].way != entry.way)
+        from++;
+    depth = MIN(depth, from);
+    memmove(stack + depth + 1, stack + depth, (from - depth) * sizeof *stack);
+    stack[depth] = entry;
 }
 
 static void adapt(regions *r, uint32_t resident_warps) {
@@ -72,46 +75,36 @@ static bool follow_loads(void *state, const ws_access *access) {
     return false;
 }
 
-static uint64_t rank_on_hit(void *state, const ws_access *access, const uint64_t *ranks,
-                            uint32_t way) {
-    (void)ranks, (void)way;
-    ((regions *)state)->load.hits += access->kind == WS_LOAD;
-    return access->tick << MISS_BITS;
-}
-
-static uint32_t count_miss(regions *r) {
-    return r->misses = r->misses % MISS_MASK + 1;
-}
-
-static bool in_flight(const regions *r, uint64_t rank) {
-    return rank & MISS_MASK &&
-           ((r->misses - rank) & MISS_MASK) < r->sets * r->ways / IN_FLIGHT_SHARE;
+static uint64_t on_hit(void *state, const ws_access *access, const uint64_t *ranks, uint32_t way) {
+    (void)ranks;
+    regions *r = state;
+    r->load.hits += access->kind == WS_LOAD;
+    raise_to(r, access->set, (stack_entry){way, 0}, 0);
+    return access->tick;
 }
 
 static uint32_t victim(void *state, const ws_access *access, const uint64_t *ranks,
                        uint32_t lowest) {
+    (void)ranks;
     regions *r = state;
-    if (!access->request_lines || !in_flight(r, ranks[lowest]))
+    if (!access->request_lines)
         return lowest;
-    uint64_t highest = rank_at(r, ranks, depth_of(r, r->protected_warps), r->ways);
-    uint32_t chosen = WS_DECLINE;
-    for (uint32_t way = 0; way < r->ways; way++)
-        if (ranks[way] <= highest && !in_flight(r, ranks[way]) &&
-            (chosen == WS_DECLINE || ranks[way] < ranks[chosen]))
-            chosen = way;
-    if (chosen == WS_DECLINE)
-        count_miss(r);
-    return chosen;
+    const stack_entry *stack = r->stacks + (size_t)access->set * r->ways;
+    for (uint32_t depth = r->ways; depth-- > depth_of(r, r->protected_warps);)
+        if (!stack[depth].miss ||
+            r->misses - stack[depth].miss >= r->sets * r->ways / IN_FLIGHT_SHARE)
+            return stack[depth].way;
+    r->misses++;
+    return WS_DECLINE;
 }
 
-// The line takes the place of the one at its depth, and its later miss puts it just above that.
-static uint64_t rank_on_fill(void *state, const ws_access *access, const uint64_t *ranks,
-                             uint32_t way) {
+static uint64_t on_fill(void *state, const ws_access *access, const uint64_t *ranks, uint32_t way) {
+    (void)ranks;
     regions *r = state;
     bool divergent = access->kind == WS_LOAD && access->request_lines > r->coalesced_lines;
-    uint32_t depth = divergent ? depth_of(r, access->warp_age) : 0;
-    uint64_t place = depth ? rank_at(r, ranks, depth, way) >> MISS_BITS : access->tick;
-    return place << MISS_BITS | count_miss(r);
+    raise_to(r, access->set, (stack_entry){way, ++r->misses},
+             divergent ? depth_of(r, access->warp_age) : 0);
+    return access->tick;
 }
 
 static const ws_policy dacache = {
@@ -125,10 +118,11 @@ static const ws_policy dacache = {
                                 WS_WHOLE_NUMBER, 1, 64}}},
     .flags = WS_NEEDS_WARP_AGE,
     .state_bytes = sizeof(regions),
+    .state_bytes_per_line = sizeof(stack_entry),
     .start = start,
     .skips = follow_loads,
-    .rank_on_hit = rank_on_hit,
+    .rank_on_hit = on_hit,
     .victim = victim,
-    .rank_on_fill = rank_on_fill,
+    .rank_on_fill = on_fill,
 };
 REGISTER(policies, dacache);
