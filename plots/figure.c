@@ -3,7 +3,7 @@
 DECLARE_REGISTRY(figure_kinds);
 
 static void free_figure(figure *f) {
-    free(f->canvas.text);
+    canvas_free(&f->canvas);
     free(f->picture.bytes);
     free(f);
 }

@@ -81,7 +81,8 @@ static void plot_parts(canvas *c, const bar_chart *chart, const double *rows) {
             canvas_print(c, " %.8g", end += chart->bars.items[i].parts[part]);
         canvas_print(c, "\n");
     }
-    canvas_print(c, "EOD\nhalf = %.1f\nplot", BAR_THICKNESS / 2.0);
+    canvas_end_data(c);
+    canvas_print(c, "half = %.1f\nplot", BAR_THICKNESS / 2.0);
     for (size_t part = 0; part < chart->part_count; part++)
         canvas_print(c,
                      "%s \\\n  $d%d using 2:1:%zu:%zu:($1 - half):($1 + half) with boxxyerror "

@@ -29,7 +29,8 @@ void canvas_print(canvas *c, const char *format, ...) {
 
 void canvas_begin(canvas *c) {
     c->y = CANVAS_EDGE;
-    c->script = open_memstream(&c->text, &c->size);
+    c->data.stream = open_memstream(&c->data.text, &c->data.size);
+    c->script = c->drawing.stream = open_memstream(&c->drawing.text, &c->drawing.size);
     canvas_print(c,
                  "set border 1 front lc rgb \"%s\"\n"
                  "set tics nomirror out scale 0.5 textcolor rgb \"%s\"\n"
@@ -41,8 +42,14 @@ void canvas_begin(canvas *c) {
 
 void canvas_end(canvas *c) {
     canvas_print(c, "unset multiplot\n");
-    fclose(c->script);
+    fclose(c->data.stream);
+    fclose(c->drawing.stream);
     c->y = ceil(c->y + CANVAS_EDGE / 2.0);
+}
+
+void canvas_free(canvas *c) {
+    free(c->data.text);
+    free(c->drawing.text);
 }
 
 char *canvas_script(const canvas *c, image_format format, const char *output) {
@@ -51,18 +58,18 @@ char *canvas_script(const canvas *c, image_format format, const char *output) {
         "pngcairo size 2 * W, 2 * H fontscale 1.5 linewidth 2 pointscale 1.5",
         "pdfcairo size W / 96.0 in, H / 96.0 in fontscale 0.5625 linewidth 0.75 pointscale 0.75",
     };
-    canvas whole = {0};
-    whole.script = open_memstream(&whole.text, &whole.size);
-    fprintf(whole.script,
+    script_part whole = {0};
+    whole.stream = open_memstream(&whole.text, &whole.size);
+    fprintf(whole.stream,
             "# X and Y turn pixels from the top left corner into screen coordinates.\n"
             "W = %d; H = %.0f; X(x) = 1.0 * x / W; Y(y) = 1 - 1.0 * y / H\n"
             "set encoding utf8\n"
             "set terminal %s noenhanced font \"Arial,%d\" background \"white\"\n",
             CANVAS_WIDTH, c->y, terminals[format], FONT_SIZE);
     if (output)
-        canvas_print(&whole, "set output \"%s\"\n", output);
-    fputs(c->text, whole.script);
-    fclose(whole.script);
+        canvas_print(&(canvas){.script = whole.stream}, "set output \"%s\"\n", output);
+    fprintf(whole.stream, "\n%s%s", c->data.text, c->drawing.text);
+    fclose(whole.stream);
     return whole.text;
 }
 
@@ -189,6 +196,12 @@ void canvas_end_panel(canvas *c) {
 }
 
 int canvas_begin_data(canvas *c, const char *columns) {
+    c->script = c->data.stream;
     canvas_print(c, "# %s\n$d%d << EOD\n", columns, ++c->blocks);
     return c->blocks;
+}
+
+void canvas_end_data(canvas *c) {
+    canvas_print(c, "EOD\n\n");
+    c->script = c->drawing.stream;
 }

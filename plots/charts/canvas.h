@@ -22,14 +22,19 @@ extern const char *const image_format_names[IMAGE_PDF + 1];
 #define GREY "#e3e3e3"
 
 typedef struct {
+    FILE *stream;
+    char *text;
+    size_t size;
+} script_part;
+
+typedef struct {
     view *view;
     bool titled;
     const char *title, *subject; // `subject` names the kernel and launch, or is ""
     double y;                    // of what comes next
     int blocks;                  // of data, so far
-    FILE *script;
-    char *text;
-    size_t size;
+    script_part data, drawing;   // gnuplot wants all data before the first panel
+    FILE *script;                // the one of those two that is being written
 } canvas;
 
 typedef enum { TEXT_LEFT, TEXT_CENTER, TEXT_RIGHT } text_anchor;
@@ -52,8 +57,9 @@ typedef struct {
 } legend_entry;
 
 void canvas_begin(canvas *c);
-// Ends the script, which `text` then holds without a terminal.
+
 void canvas_end(canvas *c);
+void canvas_free(canvas *c);
 // The whole script. It writes to `output`, or for NULL to standard output.
 char *canvas_script(const canvas *c, image_format format, const char *output);
 bool canvas_render(const canvas *c, image_format format, image *picture, ws_error *error);
@@ -66,8 +72,9 @@ void canvas_legend(canvas *c, const legend_entry *entries, size_t count);
 // Starts a panel. Its `plot` command is followed by canvas_end_panel.
 void canvas_begin_panel(canvas *c, frame place);
 void canvas_end_panel(canvas *c);
-// Starts a block of data named $dN, and returns N. It ends with a line "EOD".
+// Starts a block of data named $dN, and returns N.
 int canvas_begin_data(canvas *c, const char *columns);
+void canvas_end_data(canvas *c);
 
 double text_pixels(const char *text, double size);
 const char *fit_text(canvas *c, const char *text, double pixels);

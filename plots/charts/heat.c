@@ -17,8 +17,8 @@ void heat_plot(canvas *c, const heat_grid *grid) {
         canvas_print(c, grid->cells[i] > 0 ? "%.6g" : "NaN", grid->cells[i]);
         canvas_print(c, (i + 1) % grid->columns ? " " : "\n");
     }
+    canvas_end_data(c);
     canvas_print(c,
-                 "EOD\n"
                  "set palette defined (0 \"#fbeec1\", 1 \"#8fc7d9\", 2 \"%s\", 3 \"%s\", "
                  "4 \"#0b1430\") maxcolors 32\n"
                  "set logscale cb; set border 15 lc rgb \"#b9c0cc\"\n"

@@ -64,7 +64,7 @@ static int write_points(canvas *c, const series *s) {
     int data = canvas_begin_data(c, s->name);
     for (size_t i = 0; i < s->points.count; i++)
         canvas_print(c, "%.12g %.8g\n", s->points.items[i].x, s->points.items[i].y);
-    canvas_print(c, "EOD\n");
+    canvas_end_data(c);
     return data;
 }
 

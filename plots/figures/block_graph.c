@@ -104,7 +104,8 @@ static void plot_chords(canvas *c, const ring *r, const table *edges) {
         colors[count] = same_sm ? sm_color(r->blocks, a) : "#80808a99";
         widths[count++] = 0.4 + 2.6 * (double)table_count(edges, row, "weight") / heaviest;
     }
-    canvas_print(c, "EOD\nplot NaN");
+    canvas_end_data(c);
+    canvas_print(c, "plot NaN");
     for (size_t i = 0; i < count; i++)
         canvas_print(c, ", \\\n  $d%d index %zu with lines lw %.1f lc rgb \"%s\"", data, i,
                      widths[i], colors[i]);
