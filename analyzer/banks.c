@@ -1,5 +1,5 @@
-// A wavefront moves one word from each bank. Lanes in the same word share it, except in atomics.
-// Wide accesses are served a half or a quarter of the warp at a time.
+// A wavefront moves one word from each bank. Lanes in the same word share it, except in most
+// atomics. Wide accesses are served a half or a quarter of the warp at a time.
 #include "analyzer/banks.h"
 
 // Whether each active lane has its partner inactive or at the same address.
@@ -44,7 +44,7 @@ uint32_t wavefronts_afresh(const record *packed, const ws_site *site) {
     uint32_t lanes = group_lanes(&r, site), wavefronts = 0;
     for (uint32_t first = 0; first < WS_LANES; first += lanes)
         wavefronts +=
-            deepest_bank(&r, lanes_of_group(r.mask, first, lanes), site->kind != WS_ATOMIC);
+            deepest_bank(&r, lanes_of_group(r.mask, first, lanes), lanes_share_words(site));
     return wavefronts;
 }
 

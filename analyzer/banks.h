@@ -13,6 +13,17 @@ typedef struct {
     } shapes[MEMO_SHAPES];
 } wavefront_memo;
 
+// An atomic's lanes take turns at a word, unless it only counts them.
+static inline bool lanes_share_words(const ws_site *site) {
+    return site->kind != WS_ATOMIC || (site->opcode && strstr(site->opcode, ".POPC.INC"));
+}
+
+// All that a site adds to a record's shape, apart from its width. Three bits.
+ALWAYS_INLINE uint64_t bank_variety(const ws_site *site) {
+    bool special = site->kind == WS_ATOMIC ? lanes_share_words(site) : site->hints & WS_HINT_MATRIX;
+    return site->kind | (special ? 4 : 0);
+}
+
 uint32_t wavefronts_afresh(const record *r, const ws_site *site);
 // What the same lanes would take with no conflict.
 uint32_t ideal_wavefronts(const record *r, const ws_site *site);
@@ -21,8 +32,7 @@ ALWAYS_INLINE uint32_t smem_wavefronts(wavefront_memo *memo, const record *r, co
     if (r->listed)
         return wavefronts_afresh(r, site);
     // Moving every lane by whole words only renames the banks.
-    uint64_t variety = site->kind | (site->hints & WS_HINT_MATRIX ? 4 : 0);
-    shape_key key = shape_key_of(r, site->width, variety, r->base % BANK_BYTES);
+    shape_key key = shape_key_of(r, site->width, bank_variety(site), r->base % BANK_BYTES);
     size_t slot = shape_slot(key);
     if (UNLIKELY(!shape_keys_equal(memo->shapes[slot].key, key))) {
         memo->shapes[slot].key = key;

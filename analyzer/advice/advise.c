@@ -63,7 +63,7 @@ static void put_finding(table *out, const replay_setup *setup, const inquiry *q,
     table_put_text(out, e->site->file);
     table_put_count(out, e->site->line ? e->site->line : BLANK_COUNT);
     table_put_text(out, array_of(q, e));
-    put_wording(out, e, f->remedy ? f->remedy : "", setup->gpu);
+    put_wording(out, e, setup->gpu);
     table_put_ratio(out, f->saving, q->kernel_costs.items[f->kernel]);
     table_put_ratio(out, f->saving, all);
     table_put_text(out, f->remedy ? "replayed" : "computed");

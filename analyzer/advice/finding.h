@@ -50,5 +50,5 @@ void find_suspects(const launch_profile *p, const counters *replayed, suspect_li
 
 // ---- wording.c ----
 
-// Puts the cells `finding`, `evidence` and `change`. `remedy` names the what-if that was replayed.
-void put_wording(table *out, const evidence *e, const char *remedy, const gpu *g);
+// Puts the cells `finding`, `evidence` and `change`.
+void put_wording(table *out, const evidence *e, const gpu *g);

@@ -10,7 +10,6 @@ typedef struct {
 
 static const remedy remedies[] = {
     {"flatten", "", 1 << UNEVEN_LOOP},
-    {"regroup", "", 1 << UNEVEN_LOOP},
     {"soa", ":largest=4294967295", 1 << STRUCTURES | 1 << STRIDED_ACCESS},
     {"align", "", 1 << MISALIGNED_ACCESS},
     {"pad", "", 1 << PADDABLE_CONFLICTS},
@@ -24,9 +23,7 @@ typedef struct {
     number_map *finding_places; // from 1
     double *launch_costs;
     size_t *suspects_from; // by launch, and one more: where its suspects begin
-    // Of the remedy on trial:
-    const remedy *remedy;
-    double *savings; // by finding
+    const remedy *remedy;  // on trial
 } inquirer;
 
 static double cost_of_launch(const launch_profile *p, const counters *replayed, double *by_site) {
@@ -120,7 +117,8 @@ static bool credit_launch(void *context, const launch_outcome *outcome, ws_error
     }
     for (const suspect *s = begin; s < end; s++)
         if (is_on_trial(v, s))
-            v->savings[s->finding] += own_saving(s, costs) + others * s->cost / on_trial;
+            v->inquiry->findings.items[s->finding].saving +=
+                own_saving(s, costs) + others * s->cost / on_trial;
     free(costs);
     return true;
 }
@@ -136,13 +134,11 @@ static bool replay_by_site(inquirer *v, const replay_setup *setup, results *note
     return ok;
 }
 
-// The best remedy counts.
-static void keep_savings(inquirer *v) {
+static void begin_trial(inquirer *v) {
     inquiry *q = v->inquiry;
-    for (size_t i = 0; i < q->findings.count; i++) {
-        finding *f = &q->findings.items[i];
-        if (is_on_trial(v, f->first) && (!f->remedy || v->savings[i] > f->saving)) {
-            f->saving = v->savings[i];
+    for (finding *f = q->findings.items; f < q->findings.items + q->findings.count; f++) {
+        if (is_on_trial(v, f->first)) {
+            f->saving = 0;
             f->remedy = v->remedy->name;
         }
     }
@@ -158,10 +154,8 @@ static bool replay_remedy(inquirer *v, const bool *launches, ws_error *error) {
                          ? what_if_apply(&setup, &request, error)
                          : NULL;
     setup.trace = changed;
-    v->savings = NEW(double, v->inquiry->findings.count);
+    begin_trial(v);
     bool ok = changed && replay_by_site(v, &setup, NULL, credit_launch, error);
-    keep_savings(v);
-    free(v->savings);
     trace_close(changed);
     choice_free(&what_if);
     free(text);

@@ -108,6 +108,20 @@ static bool has_aligned_neighbour(const launch_profile *p, const site_profile *s
     return false;
 }
 
+// Nor can a window of three elements in a row be aligned, however the array is placed.
+static bool form_a_window(const site_list *sites) {
+    number_map *starts = kh_init(numbers);
+    for (size_t i = 0; i < sites->count; i++)
+        *numbers_at(starts, sites->items[i]->use->lowest) = 1;
+    bool found = false;
+    for (size_t i = 0; i < sites->count; i++) {
+        uint64_t start = sites->items[i]->use->lowest, width = sites->items[i]->site->width;
+        found |= *numbers_at(starts, start + width) && *numbers_at(starts, start + 2 * width);
+    }
+    kh_destroy(numbers, starts);
+    return found;
+}
+
 // 0 unless nearly every request is misaligned, as it is when the pointer or index is at fault.
 static uint64_t fixed_offset(const site_profile *s, uint64_t sector) {
     const uint64_t *patterns = s->totals.patterns;
@@ -118,7 +132,8 @@ static uint64_t fixed_offset(const site_profile *s, uint64_t sector) {
 static void accuse_array(examiner *x, fault f) {
     const site_profile *first = x->group.items[0];
     uint32_t fields = f == STRIDED_ACCESS ? count_fields(&x->group) : 0;
-    if (f == MISALIGNED_ACCESS && has_aligned_neighbour(x->profile, first)) {
+    if (f == MISALIGNED_ACCESS &&
+        (has_aligned_neighbour(x->profile, first) || form_a_window(&x->group))) {
         x->group.count = 0;
         return;
     }
@@ -170,7 +185,8 @@ static bool has_conflicts(const site_profile *s) {
 
 // Lanes of a shared-memory atomic that meet at one address take turns, whatever the banks.
 static bool mostly_collides(const site_profile *s) {
-    return s->totals.counts.colliding_lanes >= excess_of(&s->totals.counts);
+    return !lanes_share_words(s->site) &&
+           s->totals.counts.colliding_lanes >= excess_of(&s->totals.counts);
 }
 
 static void examine_tile(examiner *x, const tile *t) {

@@ -8,7 +8,7 @@ typedef struct {
     table *out;
     const evidence *evidence;
     const access_counts *counts;
-    const char *verb, *remedy;
+    const char *verb;
     uint64_t sector_bytes;
 } speech;
 
@@ -48,10 +48,8 @@ static void say_uneven_loop(const speech *s) {
                      "%s of iterations. Warps run %s iterations where %s would do.",
                      number_grouped(t->longest).text, share(t->trips, t->slots).text,
                      number_grouped(t->iterations).text, number_grouped(t->even_iterations).text);
-    table_put_text(s->out, strcmp(s->remedy, "regroup") == 0
-                               ? "Sort the work by trip count, so that a warp's lanes end together."
-                               : "Flatten the loop: deal each warp's iterations out across its "
-                                 "lanes, using a prefix sum of the trip counts.");
+    table_put_text(s->out, "Flatten the loop: deal each warp's iterations out across its lanes, "
+                           "using a prefix sum of the trip counts.");
 }
 
 static void say_structures(const speech *s) {
@@ -86,9 +84,9 @@ static void say_misaligned(const speech *s) {
         table_put_text(s->out, "Fix the alignment: shift the array or the index, so that each "
                                "warp's first element starts a cache line.");
     } else {
-        table_put_format(s->out, "Requests are contiguous, but most start inside a sector. %s",
+        table_put_format(s->out, "Requests are contiguous, but many start inside a sector. %s",
                          sector_waste(s).text);
-        table_put_text(s->out, "Fix the alignment: pad each row to a whole number of cache lines, "
+        table_put_text(s->out, "Fix the alignment: start each row or segment on a cache line, "
                                "as cudaMallocPitch does.");
     }
 }
@@ -160,7 +158,7 @@ static void say_contended(const speech *s) {
                      s->evidence->site->space == WS_SMEM ? "" : " and block");
 }
 
-void put_wording(table *out, const evidence *e, const char *remedy, const gpu *g) {
+void put_wording(table *out, const evidence *e, const gpu *g) {
     static void (*const sayings[FAULTS])(const speech *s) = {
         [UNEVEN_LOOP] = say_uneven_loop,    [STRUCTURES] = say_structures,
         [STRIDED_ACCESS] = say_strided,     [MISALIGNED_ACCESS] = say_misaligned,
@@ -168,6 +166,5 @@ void put_wording(table *out, const evidence *e, const char *remedy, const gpu *g
         [BANK_CONFLICTS] = say_conflicts,   [INDEXED_LOCAL_ARRAY] = say_indexed_local,
         [LOCAL_MEMORY] = say_local,         [CONTENDED_ATOMIC] = say_contended,
     };
-    sayings[e->fault](
-        &(speech){out, e, &e->totals.counts, site_verb(e->site), remedy, g->l1.cache.sector});
+    sayings[e->fault](&(speech){out, e, &e->totals.counts, site_verb(e->site), g->l1.cache.sector});
 }

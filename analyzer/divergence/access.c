@@ -1,7 +1,5 @@
 #include "analyzer/divergence/access.h"
 
-#include "analyzer/banks.h"
-
 enum { FEWEST_STRIDED_LANES = 4 }; // fewer fit some stride by chance
 
 // A request's active lanes, in order.

@@ -1,6 +1,7 @@
 // What one request costs, what it would cost at best, and the pattern of its addresses.
 #pragma once
 
+#include "analyzer/banks.h"
 #include "analyzer/coalesce.h"
 #include "analyzer/gpu.h"
 
@@ -51,7 +52,8 @@ ALWAYS_INLINE const access_facts *describe(describer *d, const record *r, const 
     }
     uint64_t unit = site->space == WS_GLOBAL ? UINT64_C(1) << d->coalescer->layout.line_shift
                                              : LOCAL_WORD_BYTES;
-    uint64_t variety = site->kind | site->space << 2 | (site->hints & WS_HINT_MATRIX ? 16 : 0);
+    uint64_t variety =
+        site->space << 3 | (site->space == WS_SMEM ? bank_variety(site) : site->kind);
     shape_key key = shape_key_of(r, site->width, variety, r->base & (unit - 1));
     size_t slot = shape_slot(key);
     if (UNLIKELY(!shape_keys_equal(d->memo[slot].key, key))) {
