@@ -115,7 +115,7 @@ def test_the_tables_add_up_to_the_counters(trace, options):
 
 def test_reuse_that_is_caught_equals_the_hits_of_each_level():
     # With nothing in L2 at the start, and no more fetched than is asked, no first use hits.
-    settings = ("dram.fetch=32", "l2.size=1M", "l2.hints=no", "l2.far_latency=0")
+    settings = ("dram.fetch=32", "l2.size=1M", "l2.hints=no", "l2.far_latency=0", "dram.latency=0")
     options = ("--cold", *(f"--set={setting}" for setting in settings))
     reuse = tables_of("locality", MIS, *options, "--table", "reuse")["reuse"]
     counters = tables_of("analyze", MIS, *options)["launches"]
