@@ -15,7 +15,9 @@ TWO_LINES = ["--gpu", "flat", "--set", "l1.size=256", "--set", "l1.ways=2"]
 
 def write_trace(path, accesses):
     """Each access is (launch, kernel, block, pc, kind, address), of one lane."""
-    lines = [f"{n},{k},{block},0,{pc:#x},{kind},{at:#x}\n" for n, k, block, pc, kind, at in accesses]
+    lines = [
+        f"{n},{k},{block},0,{pc:#x},{kind},{at:#x}\n" for n, k, block, pc, kind, at in accesses
+    ]
     path.write_text("launch,kernel,block,warp,pc,kind,address\n" + "".join(lines))
     return path
 
@@ -150,7 +152,9 @@ def test_the_text_is_short_and_fits():
 
 
 def test_refusals():
-    assert "did you mean 'histogram'" in run("locality", MIS, "--table", "histgram", status=2).stderr
+    assert (
+        "did you mean 'histogram'" in run("locality", MIS, "--table", "histgram", status=2).stderr
+    )
     assert "unknown array 'x'" in run("locality", MIS, "--pcs", "array:x", status=2).stderr
     for options in ([], ["--table", "read_only_pcs"], ["--pcs", "inter-block"]):
         limit = "16K" if options else "4M"
