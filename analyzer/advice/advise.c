@@ -4,7 +4,7 @@
 #include "analyzer/advice/inquiry.h"
 #include "base/demangle.h"
 
-enum { TEXT_FINDINGS = 5, NAME_WIDTH = 50 };
+enum { TEXT_FINDINGS = 5, NAME_WIDTH = 88 };
 
 static const column columns[] = {
     {"rank", NULL, "", "1 saves the most of the whole trace's cost", COLUMN_COUNT, COLUMN_ID},
@@ -97,21 +97,21 @@ static void put_saving(table *view, const table *findings, size_t row, bool seve
 
 static void add_view(const trace *t, const inquiry *q, const finding *f, const table *findings,
                      size_t row, results *r) {
-    static const char *const headings[] = {"   source", "   why", "   change", "   saves"};
+    static const char *const headings[] = {"   source", "   kernel", "   array",
+                                           "   why",    "   change", "   saves"};
     const evidence *e = &f->evidence;
-    const char *array = table_text(findings, row, "array");
-    bool named = *array && e->site->space == WS_GLOBAL;
     short_text place = site_place(e->site, &t->launches.items[e->launch].info);
     char *kernel = short_name(table_text(findings, row, "kernel"), NAME_WIDTH);
-    char *title = text_format("%zu. %s: %s%s%s%s%s", row + 1, table_text(findings, row, "finding"),
-                              place.text, place.text[0] ? " in " : "", kernel,
-                              named ? ", array " : "", named ? array : "");
+    char *title = text_format("%zu. %s%s%s", row + 1, table_text(findings, row, "finding"),
+                              place.text[0] ? " at " : "", place.text);
     char *source = source_line(t, e->site);
     table *view = results_add_table(r, "findings", title);
     view->flags = TABLE_TEXT_ONLY | TABLE_VERTICAL;
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add_column(view, (column){headings[i], .type = COLUMN_TEXT, .flags = COLUMN_PROSE});
     table_put_text(view, source);
+    table_put_text(view, kernel);
+    table_put_text(view, e->site->space == WS_GLOBAL ? table_text(findings, row, "array") : NULL);
     table_put_text(view, table_text(findings, row, "evidence"));
     table_put_text(view, table_text(findings, row, "change"));
     put_saving(view, findings, row, q->kernel_costs.count > 1);

@@ -74,7 +74,7 @@ static fault global_fault(const site_profile *s) {
 
 // One change mends an array's layout for every access. Scattered ones each have their own cause.
 static bool share_a_cure(const site_profile *a, const site_profile *b, fault f) {
-    if (global_fault(b) != f || a->use->array != b->use->array)
+    if (global_fault(b) != f || a->storage.number != b->storage.number)
         return false;
     return f != SCATTERED_ACCESS || a->site->line == b->site->line;
 }
@@ -100,9 +100,8 @@ static uint32_t count_fields(const site_list *sites) {
 // As in a stencil: moving the array would misalign the access that is aligned now.
 static bool has_aligned_neighbour(const launch_profile *p, const site_profile *s) {
     for (const site_profile *n = p->ran.items; n < p->ran.items + p->ran.count; n++)
-        if (n->use && n->site->space == WS_GLOBAL && n->use->array == s->use->array &&
-            n->site->kind == s->site->kind && main_pattern(&n->totals) == CONTIGUOUS &&
-            !is_misaligned(&n->totals) &&
+        if (n->storage.number == s->storage.number && n->site->kind == s->site->kind &&
+            main_pattern(&n->totals) == CONTIGUOUS && !is_misaligned(&n->totals) &&
             2 * n->totals.counts.requests >= s->totals.counts.requests)
             return true;
     return false;

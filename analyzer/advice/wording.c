@@ -57,10 +57,10 @@ static void say_structures(const speech *s) {
     table_put_text(s->out, "Array-of-structures layout");
     table_put_format(s->out, "Each thread accesses %u fields of a structure of %" PRIu64 " B. %s",
                      s->evidence->fields, size, sector_waste(s).text);
-    table_put_format(s->out, "Use a structure of arrays, with an array for each field%s.",
-                     size == 8 || size == 16 ? "; or align the structure and access it whole, as "
-                                               "one vector"
-                                             : "");
+    table_put_format(s->out, "Use a structure of arrays, with an array for each field. Or %s.",
+                     size == 8 || size == 16
+                         ? "align the structure, and access it whole as one vector"
+                         : "if these are chunks of a flat array, interleave the threads' elements");
 }
 
 static void say_strided(const speech *s) {
@@ -101,13 +101,13 @@ static void say_scattered(const speech *s) {
 static void say_paddable(const speech *s) {
     const evidence *e = s->evidence;
     uint64_t width = e->site->width;
-    table_put_text(s->out, "Bank conflicts that padding removes");
+    table_put_text(s->out, "Bank conflicts from unpadded rows");
     table_put_format(s->out,
                      "Lanes of a shared-memory %s are %s B apart, and meet in the same "
                      "banks. %s",
                      s->verb, number_grouped(e->totals.stride).text, wavefront_waste(s).text);
     table_put_format(s->out,
-                     "Pad the array with %" PRIu64 " B after every %" PRIu64 " B: rows of %" PRIu64
+                     "Add %" PRIu64 " B of padding after every %" PRIu64 " B: rows of %" PRIu64
                      " elements of %" PRIu64 " B in place of %" PRIu64 ".",
                      e->padding, e->pitch, (e->pitch + e->padding) / width, width,
                      e->pitch / width);

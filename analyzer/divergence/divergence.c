@@ -3,9 +3,10 @@
 
 #include "analyzer/divergence/survey.h"
 #include "analyzer/tally_table.h"
+#include "base/demangle.h"
 #include "base/sort.h"
 
-enum { VIEW_ROWS = 12 };
+enum { VIEW_ROWS = 12, ACCESS_ROWS = 8, DETAILED_KERNELS = 3, NAME_WIDTH = 56 };
 // A source line's accesses of one kind to one array; without lines, an instruction's.
 #define BY_ACCESS GROUPINGS
 
@@ -75,20 +76,6 @@ static table *add_table(tabulator *t, const char *name, const char *title, unsig
     return out;
 }
 
-// The text leaves out the kernel where there is only one.
-static void add_place_columns(const tabulator *t, table *out) {
-    unsigned hidden = t->survey.kernels.names.count > 1 ? 0 : COLUMN_DATA_ONLY;
-    table_add_column(out, (column){"kernel", NULL, "", "", COLUMN_TEXT, COLUMN_KERNEL | hidden});
-    table_add_column(out, (column){"where", NULL, "", "", COLUMN_TEXT, COLUMN_OPTIONAL});
-}
-
-static void put_place(const tabulator *t, table *out, const tally_group *group) {
-    table_put_text(out, group->kernel);
-    table_put_text(
-        out,
-        site_place(group->site, &t->survey.names.trace->launches.items[group->launch].info).text);
-}
-
 static bool belongs_to_view(const survey_row *row, measure_view view) {
     if (view == VIEW_ATOMICS)
         return row->totals.counts.atomic_lanes;
@@ -104,18 +91,25 @@ static void put_access(const tabulator *t, table *out, const tally_group *group)
         table_put_format(out, "%s %s", group->site->space == WS_LOCAL ? "local" : "shared", verb);
 }
 
-static void add_view(tabulator *t, const row_list *accesses, measure_view view, const char *title) {
+static void add_view(tabulator *t, const row_list *accesses, size_t kernel, measure_view view,
+                     const char *subject) {
     table *out = NULL;
     for (const survey_row *row = accesses->items; row < accesses->items + accesses->count; row++) {
-        if (!belongs_to_view(row, view))
+        if (row->kernel != kernel || !belongs_to_view(row, view))
             continue;
         if (!out) {
+            char *name = short_name(row->group.kernel, NAME_WIDTH);
+            char *title = text_format("%s: %s", name, subject);
             out = add_table(t, "divergence_pcs", title, TABLE_TEXT_ONLY);
-            add_place_columns(t, out);
+            out->text_rows = ACCESS_ROWS;
+            table_add_column(out, (column){"where", NULL, "", "", COLUMN_TEXT, COLUMN_OPTIONAL});
             table_add_column(out, (column){"access", NULL, "", "", COLUMN_TEXT, 0});
             add_measure_columns(out, view);
+            free(title);
+            free(name);
         }
-        put_place(t, out, &row->group);
+        const ws_launch *launch = &t->survey.names.trace->launches.items[row->group.launch].info;
+        table_put_text(out, site_place(row->group.site, launch).text);
         put_access(t, out, &row->group);
         put_measures(out, view, row, t->sector_bytes);
     }
@@ -130,11 +124,22 @@ static int most_wasteful_first(const void *left, const void *right) {
 }
 
 static void add_access_views(tabulator *t) {
+    row_list kernels = sum_rows(&t->survey.launches, BY_KERNEL);
     row_list accesses = sum_rows(&t->survey.uses, BY_ACCESS);
+    VECTOR_SORT(kernels, most_wasteful_first);
     VECTOR_SORT(accesses, most_wasteful_first);
-    add_view(t, &accesses, VIEW_ACCESSES, "Global and local memory, most wasted sectors first");
-    add_view(t, &accesses, VIEW_SMEM, "Shared memory, most bank conflicts first");
-    add_view(t, &accesses, VIEW_ATOMICS, "Atomics");
+    for (size_t i = 0; i < MIN(kernels.count, DETAILED_KERNELS); i++) {
+        size_t kernel = kernels.items[i].kernel;
+        add_view(t, &accesses, kernel, VIEW_ACCESSES, "global and local memory, most waste first");
+        add_view(t, &accesses, kernel, VIEW_SMEM, "shared memory, most conflicts first");
+        add_view(t, &accesses, kernel, VIEW_ATOMICS, "atomics");
+    }
+    if (kernels.count > DETAILED_KERNELS)
+        results_note(t->results,
+                     "The text of `divergence` details the %d kernels that waste most; --kernel "
+                     "chooses others.",
+                     DETAILED_KERNELS);
+    free(kernels.items);
     free(accesses.items);
 }
 
@@ -156,6 +161,13 @@ static void add_balance_view(tabulator *t, const table *summary, const char *key
             table_put_cell(out, table_cell(summary, row, from[i]));
 }
 
+static int most_uneven_first(const void *left, const void *right) {
+    const survey_loop *a = left, *b = right;
+    return a->uneven != b->uneven
+               ? ORDER_OF(b->uneven, a->uneven)
+               : ORDER_OF(spare_iterations(&b->counts), spare_iterations(&a->counts));
+}
+
 static void add_loops(tabulator *t) {
     static const column columns[] = {
         {"last_pc", NULL, "", "The loop's last memory instruction", COLUMN_ADDRESS,
@@ -173,7 +185,9 @@ static void add_loops(tabulator *t) {
          COLUMN_RATIO, 0},
     };
     survey *s = &t->survey;
-    table *out = add_table(t, "loops", "Loops, by their first memory instruction", TABLE_DATA_ONLY);
+    table *out = add_table(t, "loops", "Loops, most uneven first", TABLE_DATA_ONLY);
+    size_t uneven = 0;
+    VECTOR_SORT(s->loops, most_uneven_first);
     s->names.by = BY_PC;
     add_group_columns(out, BY_PC);
     table_add_columns(out, columns, COUNT_OF(columns));
@@ -185,9 +199,10 @@ static void add_loops(tabulator *t) {
         for (size_t i = 0; i < COUNT_OF(cells); i++)
             table_put_count(out, cells[i]);
         table_put_ratio(out, (double)c->trips, (double)c->slots);
-        out->flags = l->uneven ? 0 : out->flags;
+        uneven += l->uneven;
     }
-    table_sort(out, "loop_balance", false);
+    out->flags = uneven ? 0 : TABLE_DATA_ONLY;
+    out->text_rows = MIN(uneven, ACCESS_ROWS);
 }
 
 static table *add_histogram(tabulator *t, const char *name, const char *unit, const char *title) {

@@ -15,7 +15,8 @@ static void sign_sites(finder *f) {
     for (size_t i = 0; i < p->ran.count; i++) {
         const site_profile *s = &p->ran.items[i];
         uint64_t access = (s->site->width * 4 + s->site->kind) * 4 + s->site->space;
-        uint64_t place = (uint64_t)s->site->line << 32 | (s->use ? s->use->array : 0);
+        uint64_t place =
+            (uint64_t)s->site->line << 32 | (s->site->space == WS_GLOBAL ? s->storage.number : 0);
         uint64_t *number = numbers_at(numbers, place * GOLDEN_RATIO + access);
         *number = *number ? *number : kh_size(numbers);
         f->signatures[i] = (uint32_t)*number - 1;
@@ -151,14 +152,15 @@ static void assign_roles(finder *f, loop *l) {
             *role = l->roles.count;
         }
         l->role_of[i - l->first] = (uint32_t)*role - 1;
-        l->has_barrier |= !f->profile->ran.items[i].use;
+        const ws_site *site = f->profile->ran.items[i].site;
+        l->collective |= site->kind == WS_BARRIER || site->hints & (WS_HINT_BULK | WS_HINT_MATRIX);
     }
     kh_destroy(numbers, roles);
     clear_counts(f, l);
 }
 
 void find_loops(launch_profile *p) {
-    if (!(p->info->flags & WS_LAUNCH_NO_PCS))
+    if (!(p->info->flags & WS_LAUNCH_NO_PCS) && launch_block_threads(p->info) > 1)
         add_natural_loops(p);
     if (!p->loops.count)
         return;
@@ -166,10 +168,16 @@ void find_loops(launch_profile *p) {
     finder f = {p, NEW(uint32_t, count), NEW(uint32_t, count), NEW(uint32_t, count)};
     sign_sites(&f);
     join_unrolled_loops(&f);
-    for (size_t i = 0; i < p->loops.count; i++) {
+    for (size_t i = 0; i < p->loops.count; i++)
         p->loops.items[i].height = height_of(&p->loops, &p->loops.items[i]);
-        assign_roles(&f, &p->loops.items[i]);
+    size_t kept = 0;
+    for (size_t i = 0; i < p->loops.count; i++) {
+        if (p->loops.items[i].height < LOOP_LEVELS) {
+            p->loops.items[kept] = p->loops.items[i];
+            assign_roles(&f, &p->loops.items[kept++]);
+        }
     }
+    p->loops.count = kept;
     free(f.signatures);
     free(f.in_body);
     free(f.beside);

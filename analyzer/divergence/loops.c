@@ -61,15 +61,12 @@ static bool count_if_full(const launch_profile *p, loop *l) {
     return full;
 }
 
-// Sets `*exists` if some loop has this height.
-static bool count_level(launch_profile *p, uint32_t height, bool *exists, ws_error *error) {
+static bool count_level(launch_profile *p, uint32_t height, ws_error *error) {
     size_t count = p->loops.count, threads = (size_t)omp_get_max_threads();
     bool *wanted = NEW(bool, count), any = false;
-    *exists = false;
     for (size_t i = 0; i < count; i++) {
         loop *l = &p->loops.items[i];
-        *exists |= l->height == height;
-        any |= wanted[i] = l->height == height && !l->has_barrier && !count_if_full(p, l);
+        any |= wanted[i] = l->height == height && !l->collective && !count_if_full(p, l);
     }
     trip_counter counter = {&p->loops, NEW(trip_counts, threads * count)};
     visit_job job = {wanted, .on_visit = count_visit, .context = &counter};
@@ -81,16 +78,12 @@ static bool count_level(launch_profile *p, uint32_t height, bool *exists, ws_err
     return ok;
 }
 
-static uint64_t spare_iterations(const loop *l) {
-    return l->counts.iterations - l->counts.even_iterations;
-}
-
 // In a nest, the inner loops are the uneven ones unless they explain less than half of the waiting.
 static void choose_uneven(loop_list *loops) {
     for (loop *l = loops->items; l < loops->items + loops->count; l++) {
-        uint64_t spare = spare_iterations(l), within = 0;
+        uint64_t spare = spare_iterations(&l->counts), within = 0;
         for (const loop *inner = loops->items; inner < l; inner++)
-            within += inner->uneven && loop_holds(l, inner) ? spare_iterations(inner) : 0;
+            within += inner->uneven && loop_holds(l, inner) ? spare_iterations(&inner->counts) : 0;
         l->uneven = spare * UNEVEN_ONE_IN >= l->counts.iterations && spare > 2 * within;
         for (loop *inner = loops->items; l->uneven && inner < l; inner++)
             inner->uneven &= !loop_holds(l, inner);
@@ -99,10 +92,11 @@ static void choose_uneven(loop_list *loops) {
 
 bool profile_loops(launch_profile *p, ws_error *error) {
     find_loops(p);
-    bool ok = true, more = p->loops.count > 0;
-    for (uint32_t height = 0; ok && more; height++)
-        ok = count_level(p, height, &more, error);
-    if (p->loops.count)
-        choose_uneven(&p->loops);
+    if (!p->loops.count)
+        return true;
+    bool ok = true;
+    for (uint32_t height = 0; ok && height < LOOP_LEVELS; height++)
+        ok = count_level(p, height, error);
+    choose_uneven(&p->loops);
     return ok;
 }

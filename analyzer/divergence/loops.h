@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 
+enum { LOOP_LEVELS = 4 }; // of a nest, from the innermost; those around them are ignored
+
 // A visit is one warp's time in a loop, from entry to exit.
 typedef struct {
     uint64_t visits, longest;
@@ -20,7 +22,7 @@ typedef struct {
     uint32_t copies;      // of the body
     VECTOR(size_t) roles; // the first instruction of each, in `ran`
     uint32_t *role_of;    // by instruction, from `first`
-    bool has_barrier;
+    bool collective;      // it has a barrier, or an instruction whose lanes are not threads
     trip_counts counts;
     bool uneven; // lanes wait for each other here; no two such loops overlap
 } loop;
@@ -33,6 +35,10 @@ struct launch_profile;
 bool profile_loops(struct launch_profile *p, ws_error *error);
 void loops_free(loop_list *loops);
 void trip_counts_add(trip_counts *sum, const trip_counts *more);
+
+static inline uint64_t spare_iterations(const trip_counts *c) {
+    return c->iterations - c->even_iterations;
+}
 
 // ---- loop_shapes.c ----
 

@@ -98,7 +98,7 @@ static uint64_t read_warp(launch_profile *p, profile_worker *w, block_walk *walk
     uint64_t work = 0;
     record last = {0};
     w->warps++;
-    FOR_EACH_RUN(run, walk, warp) {
+    FOR_EACH_RUN (run, walk, warp) {
         FOR_EACH_RECORD (r, run) {
             const ws_site *site = &p->sites[r->site];
             follow_flow(p, w, &last, r);
@@ -177,12 +177,46 @@ static void list_sites(launch_profile *p, const site_flow *flows) {
     VECTOR_SORT(p->ran, by_pc);
 }
 
+static int by_address(const void *left, const void *right) {
+    const site_profile *a = *(site_profile *const *)left, *b = *(site_profile *const *)right;
+    return a->site->space != b->site->space ? ORDER_OF(a->site->space, b->site->space)
+                                            : ORDER_OF(a->use->lowest, b->use->lowest);
+}
+
+static void join_stretches(site_profile **sites, size_t count, uint64_t number) {
+    for (size_t first = 0, end; first < count; first = end) {
+        storage stretch = {number++, sites[first]->use->lowest, 0};
+        for (end = first; end < count && sites[end]->site->space == sites[first]->site->space &&
+                          (end == first || sites[end]->use->lowest < stretch.end);
+             end++)
+            stretch.end = MAX(stretch.end, sites[end]->use->highest + sites[end]->site->width);
+        for (size_t i = first; i < end; i++)
+            sites[i]->storage = stretch;
+    }
+}
+
+static void find_storage(launch_profile *p) {
+    VECTOR(site_profile *) unnamed = {0};
+    for (site_profile *s = p->ran.items; s < p->ran.items + p->ran.count; s++) {
+        if (s->use && s->use->array == NO_ARRAY) {
+            VECTOR_PUSH(unnamed, s);
+        } else if (s->use) {
+            array_range range = array_range_at(&p->map, first_address(&s->use->sample.packed));
+            s->storage = (storage){range.array, range.begin, range.end};
+        }
+    }
+    VECTOR_SORT(unnamed, by_address);
+    join_stretches(unnamed.items, unnamed.count, array_count(p->arrays));
+    free(unnamed.items);
+}
+
 bool profile_read(launch_profile *p, ws_error *error) {
     if (!launch_walk(p->trace, p->launch, true, read_block, p, error))
         return false;
     site_flow *flows = NEW(site_flow, p->site_count);
     merge_workers(p, flows);
     list_sites(p, flows);
+    find_storage(p);
     free(flows);
     return true;
 }

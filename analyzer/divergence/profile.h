@@ -12,6 +12,12 @@ typedef struct {
     uint64_t warp_slots; // the work if each warp had as much as the busiest of its block
 } work_spread;
 
+// A named array; or else the stretch that some instructions cover, each overlapping another.
+typedef struct {
+    uint64_t number; // the same for all that share it, and 0 for a barrier
+    uint64_t begin, end;
+} storage;
+
 // An instruction that ran.
 typedef struct {
     const ws_site *site;
@@ -21,6 +27,7 @@ typedef struct {
     const site_use *uses; // one for each of those
     size_t use_count;
     const site_use *use; // of the array that it used most; NULL for a barrier
+    storage storage;
 } site_profile;
 
 typedef struct launch_profile {

@@ -10,17 +10,16 @@ typedef struct {
 } structure;
 
 static bool is_strided(const rewrite *job, const site_profile *s) {
-    return s->use && s->site->space == WS_GLOBAL && s->use->array != NO_ARRAY &&
-           main_pattern(&s->totals) == STRIDED && excess_of(&s->totals.counts) &&
-           s->totals.stride % s->site->width == 0 &&
+    return s->use && s->site->space == WS_GLOBAL && main_pattern(&s->totals) == STRIDED &&
+           excess_of(&s->totals.counts) && s->totals.stride % s->site->width == 0 &&
            (double)s->totals.stride <= job->values[LARGEST] && job->allowed[s->number];
 }
 
 // The instruction that wastes most gives the size.
-static const site_profile *leader_of(const rewrite *job, uint32_t array) {
+static const site_profile *leader_of(const rewrite *job, uint64_t array) {
     const site_profile *leader = NULL, *sites = job->profile->ran.items;
     for (const site_profile *s = sites; s < sites + job->profile->ran.count; s++)
-        if (is_strided(job, s) && s->use->array == array &&
+        if (is_strided(job, s) && s->storage.number == array &&
             (!leader || excess_of(&s->totals.counts) > excess_of(&leader->totals.counts)))
             leader = s;
     return leader;
@@ -34,16 +33,16 @@ static bool follows_layout(const site_profile *s) {
 
 static void split_array(rewrite *job, const site_profile *leader, structure *structures) {
     const launch_profile *p = job->profile;
-    array_range range = array_range_at(&p->map, first_address(&leader->use->sample.packed));
+    storage range = leader->storage;
     uint64_t size = leader->totals.stride, elements = divide_up(range.end - range.begin, size);
     for (const site_profile *s = p->ran.items; s < p->ran.items + p->ran.count; s++) {
-        if (s->use && s->use->array == range.array && follows_layout(s)) {
+        if (s->storage.number == range.number && follows_layout(s)) {
             structures[s->number] =
                 (structure){range.begin, size, elements, elements - elements % WS_LANES};
             job->moved[s->number] = true;
         }
     }
-    rewrite_tell(job, "%s, with elements of %s", array_name(p->arrays, range.array),
+    rewrite_tell(job, "%s, with elements of %s", array_name(p->arrays, leader->use->array),
                  number_bytes(size).text);
 }
 
@@ -54,7 +53,7 @@ static void *plan(rewrite *job) {
         if (job->moved[s->number] || !is_strided(job, s))
             continue;
         structures = structures ? structures : NEW(structure, p->site_count);
-        split_array(job, leader_of(job, s->use->array), structures);
+        split_array(job, leader_of(job, s->storage.number), structures);
     }
     return structures;
 }
@@ -63,6 +62,7 @@ static void move(const rewrite *job, const void *structures, const record *origi
     (void)original;
     const structure *s = &((const structure *)structures)[r->site];
     uint64_t width = job->profile->sites[r->site].width;
+    uint64_t start = s->begin - s->begin % job->profile->gpu->l1.cache.line;
     FOR_EACH_BIT (lane, r->mask) {
         uint64_t offset = r->address[lane] - s->begin;
         uint64_t element = offset / s->size, field = offset % s->size;
@@ -70,7 +70,7 @@ static void move(const rewrite *job, const void *structures, const record *origi
             continue;
         uint64_t first = element < s->main_elements ? 0 : s->main_elements;
         uint64_t count = element < s->main_elements ? s->main_elements : s->elements - first;
-        r->address[lane] = s->begin + first * s->size + field * count + (element - first) * width;
+        r->address[lane] = start + first * s->size + field * count + (element - first) * width;
     }
 }
 

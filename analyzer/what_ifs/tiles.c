@@ -4,13 +4,6 @@
 
 enum { BANK_ROW_BYTES = SMEM_BANKS * BANK_BYTES, SHORTEST_ROW_BYTES = 32 };
 
-static int by_lowest(const void *left, const void *right) {
-    const site_profile *a = *(const site_profile *const *)left,
-                       *b = *(const site_profile *const *)right;
-    return a->use->lowest != b->use->lowest ? ORDER_OF(a->use->lowest, b->use->lowest)
-                                            : ORDER_OF(a, b);
-}
-
 // Each instruction's costliest request stands for all of them.
 static uint64_t estimate_wavefronts(const tile *t) {
     uint64_t wavefronts = 0;
@@ -61,21 +54,19 @@ static void choose_padding(tile *t) {
 }
 
 tile_list tiles_find(const launch_profile *p) {
-    tile all = {0};
-    for (const site_profile *s = p->ran.items; s < p->ran.items + p->ran.count; s++)
-        if (s->use && s->site->space == WS_SMEM && !(s->site->hints & WS_HINT_BULK))
-            VECTOR_PUSH(all.sites, s);
-    VECTOR_SORT(all.sites, by_lowest);
     tile_list tiles = {0};
-    for (size_t i = 0; i < all.sites.count; i++) {
-        const site_profile *s = all.sites.items[i];
-        if (!tiles.count || s->use->lowest >= tiles.items[tiles.count - 1].end)
-            VECTOR_PUSH(tiles, (tile){.begin = s->use->lowest});
-        tile *t = &tiles.items[tiles.count - 1];
-        t->end = MAX(t->end, s->use->highest + s->site->width);
-        VECTOR_PUSH(t->sites, s);
+    number_map *places = kh_init(numbers);
+    for (const site_profile *s = p->ran.items; s < p->ran.items + p->ran.count; s++) {
+        if (!s->use || s->site->space != WS_SMEM || s->site->hints & WS_HINT_BULK)
+            continue;
+        uint64_t *place = numbers_at(places, s->storage.number);
+        if (!*place) {
+            VECTOR_PUSH(tiles, (tile){.begin = s->storage.begin, .end = s->storage.end});
+            *place = tiles.count;
+        }
+        VECTOR_PUSH(tiles.items[*place - 1].sites, s);
     }
-    free(all.sites.items);
+    kh_destroy(numbers, places);
     for (size_t i = 0; i < tiles.count; i++)
         choose_padding(&tiles.items[i]);
     return tiles;

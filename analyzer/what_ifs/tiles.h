@@ -1,5 +1,4 @@
-// The arrays in shared memory, told apart by the addresses that each instruction covers, and the
-// padding that takes most bank conflicts out of each.
+// The arrays in shared memory, and the padding that takes most bank conflicts out of each.
 #pragma once
 
 #include "analyzer/divergence/profile.h"
