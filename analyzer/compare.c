@@ -90,7 +90,7 @@ static bool needs_numbers(const comparison *c) {
 }
 
 static bool shows_gap(const comparison *c, combination k) {
-    return k.pair_number != c->lru && k.pair_number != c->ideal;
+    return c->policies_differ && k.pair_number != c->lru && k.pair_number != c->ideal;
 }
 
 static void add_ratio_column(table *out, const comparison *c, size_t n, const char *what,
@@ -114,9 +114,11 @@ static void put_side_by_side(table *out, const comparison *c, size_t group) {
 }
 
 static void add_side_by_side(const comparison *c, grouping by, results *r) {
-    table *out =
-        results_add_table(r, "side_by_side",
-                          "L1 load miss rate, and how much of the gap from lru to ideal is closed");
+    table *out = results_add_table(
+        r, "side_by_side",
+        c->policies_differ
+            ? "L1 load miss rate, and how much of the gap from lru to ideal is closed"
+            : "L1 load miss rate");
     out->flags = TABLE_TEXT_ONLY;
     out->text_rows = TEXT_ROWS;
     add_group_columns(out, by);
