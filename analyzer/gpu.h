@@ -79,6 +79,11 @@ bool gpu_settle(gpu *g, ws_error *error);
 // Of one cache of `bytes` at this level.
 cache_shape level_shape(const gpu_level *level, uint64_t bytes);
 
+// ---- gpu_device.c ----
+
+// Gives a hardware preset the device's own properties. If any differ, `reason` says so.
+bool gpu_adapt(gpu *g, const ws_device *device, gpu_text *reason, ws_error *error);
+
 // ---- gpu_presets.c ----
 
 // A built-in preset, or a file.

@@ -112,11 +112,14 @@ static uint32_t sm_version_of(const trace *t) {
     return version;
 }
 
-bool gpu_for_trace(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
-    if (t->device.preset) {
-        *reason = (gpu_text){"as the trace asks"};
-        return load_built_in(g, t->device.preset, error);
-    }
+// Chips of one kind have the same shared memory, and their versions are not always neighbours.
+static uint64_t distance_from(const gpu *g, const ws_device *device, uint32_t version) {
+    enum { OTHER_KIND = 1000 };
+    uint64_t distance = MAX(version, g->sm_version) - MIN(version, g->sm_version);
+    return distance + (device->smem_per_sm && device->smem_per_sm != g->sm.smem ? OTHER_KIND : 0);
+}
+
+static bool load_nearest(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
     uint32_t version = sm_version_of(t);
     const char *nearest = USUAL_PRESET;
     uint64_t least_distance = UINT64_MAX;
@@ -127,7 +130,7 @@ bool gpu_for_trace(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
             snprintf(reason->text, sizeof reason->text, "for the recorded %s", t->device.name);
             return true;
         }
-        uint64_t distance = MAX(version, g->sm_version) - MIN(version, g->sm_version);
+        uint64_t distance = distance_from(g, &t->device, version);
         if (version && g->sm_version && distance < least_distance) {
             least_distance = distance;
             nearest = presets[i].name;
@@ -139,6 +142,16 @@ bool gpu_for_trace(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
     else
         *reason = (gpu_text){"since the trace does not say what it ran on"};
     return load_built_in(g, nearest, error);
+}
+
+bool gpu_for_trace(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
+    if (t->device.preset) {
+        *reason = (gpu_text){"as the trace asks"};
+        return load_built_in(g, t->device.preset, error);
+    }
+    return load_nearest(g, t, reason, error) &&
+           (gpu_adapt(g, &t->device, reason, error) ||
+            FAIL_IN(error, "the recorded GPU cannot be modelled, so choose one with --gpu"));
 }
 
 void gpu_list_presets(results *r) {
