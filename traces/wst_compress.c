@@ -2,6 +2,7 @@
 
 // A column this long repays a zstd block, and so Huffman codes, of its own.
 enum { OWN_BLOCK_BYTES = 400 };
+enum { HASTY_HASH_LOG = 8, HASTY_MIN_MATCH = 7 };
 
 static size_t feed(ZSTD_CCtx *zstd, ZSTD_outBuffer *out, const void *data, size_t bytes,
                    ZSTD_EndDirective directive) {
@@ -22,6 +23,11 @@ const char *compress_frame(frame_compressor *c, int level, wst_frame_type type,
     }
     ZSTD_CCtx_reset(c->zstd, ZSTD_reset_session_only);
     ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_compressionLevel, level);
+    // Scattered addresses have only chance repeats, and at the fastest level finding those would
+    // take half of the time. A tiny table finds few; 0 is zstd's own choice.
+    bool hasty = level == 1 && type == WST_RECORDS && parts[COLUMN_OF_BITS].count > total / 2;
+    ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_hashLog, hasty ? HASTY_HASH_LOG : 0);
+    ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_minMatch, hasty ? HASTY_MIN_MATCH : 0);
     ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setPledgedSrcSize(c->zstd, head.count + total);
 

@@ -1,32 +1,36 @@
 #include "base/sort.h"
 #include "traces/wst_records.h"
 
-static void put_bits(record_encoder *e, uint64_t value, unsigned count) {
-    byte_buffer *bits = &e->columns[COLUMN_OF_BITS];
-    VECTOR_RESERVE(*bits, 2 * sizeof(uint64_t));
-    uint8_t *at = bits->items + e->bit_count / 8;
-    unsigned used = e->bit_count % 8;
-    uint64_t low = (used ? *at : 0) | value << used;
-    memcpy(at, &low, sizeof low);
-    at[sizeof low] = (uint8_t)(value >> 1 >> (63 - used));
-    e->bit_count += count;
-    bits->count = (e->bit_count + 7) / 8;
-}
-
 // A delta is its length, which zstd codes well, and its bits below the top one, which are noise.
+// The bits gather in a register: bytes stored one by one would have to be read back for the next.
 static void put_deltas(record_encoder *e, const uint64_t *deltas, uint32_t count) {
     uint64_t all = UINT64_C(1) << 63;
     for (uint32_t i = 0; i < count; i++)
         all |= deltas[i];
     int shift = __builtin_ctzll(all);
     put_varint(&e->columns[COLUMN_OF_FIELDS], (uint64_t)shift);
+    byte_buffer *sizes = &e->columns[COLUMN_OF_SIZES], *bits = &e->columns[COLUMN_OF_BITS];
+    VECTOR_RESERVE(*sizes, count);
+    VECTOR_RESERVE(*bits, (count + 2) * sizeof(uint64_t));
+    uint8_t *size_at = sizes->items + sizes->count, *at = bits->items + e->bit_count / 8;
+    unsigned used = e->bit_count % 8;
+    uint64_t pending = used ? *at : 0;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t code = zigzag((uint64_t)((int64_t)deltas[i] >> shift));
-        unsigned size = bit_length(code);
-        VECTOR_PUSH(e->columns[COLUMN_OF_SIZES], (uint8_t)size);
-        if (size > 1)
-            put_bits(e, code ^ UINT64_C(1) << (size - 1), size - 1);
+        unsigned low_bits = 63 - (unsigned)__builtin_clzll(code | 1);
+        uint64_t value = code & ~(UINT64_C(1) << low_bits);
+        size_at[i] = (uint8_t)(low_bits + (code != 0));
+        pending |= value << used;
+        memcpy(at, &pending, sizeof pending);
+        unsigned total = used + low_bits;
+        pending = LIKELY(total < 64) ? pending >> (total & ~7U) : value >> (64 - used);
+        at += total / 8;
+        used = total % 8;
     }
+    *at = (uint8_t)pending;
+    sizes->count += count;
+    e->bit_count = (uint64_t)(at - bits->items) * 8 + used;
+    bits->count = (e->bit_count + 7) / 8;
 }
 
 static unsigned encode_list(record_encoder *e, const record *r, const site_history *h,
