@@ -3,6 +3,8 @@
 #include "analyzer/regions.h"
 #include "base/hash.h"
 
+#include <inttypes.h>
+
 typedef struct {
     region place;
     uint32_t number; // from 1, in the order of allocation
@@ -15,8 +17,7 @@ typedef struct {
 
 #define origin_hash(o) hash_number((o).address + ((o).allocation << 48))
 #define origin_equal(a, b) ((a).allocation == (b).allocation && (a).address == (b).address)
-HASH_MAP(origins, origin, uint32_t, origin_hash, origin_equal)                   // NOLINT
-HASH_MAP(name_uses, const char *, uint32_t, kh_str_hash_func, kh_str_hash_equal) // NOLINT
+HASH_MAP(origins, origin, uint32_t, origin_hash, origin_equal) // NOLINT
 
 // From the least telling to the most.
 typedef enum { BY_ALLOCATION, BY_POSITION, BY_NAME } naming;
@@ -32,6 +33,7 @@ struct array_catalog {
     region_list inferred;
     VECTOR(array_entry) arrays;
     khash_t(origins) * inner;
+    text_map *name_uses;
     // Memory as it stands before event `next_event`.
     VECTOR(allocation) live;
     size_t next_event;
@@ -90,15 +92,19 @@ static void move_to_launch(array_catalog *c, size_t launch) {
 
 // ---- Names ----
 
+static char *numbered_if_repeated(array_catalog *c, const char *name) {
+    uint64_t uses = ++*text_map_at(c->name_uses, name);
+    return uses == 1 ? text_copy(name) : text_format("%s#%" PRIu64, name, uses);
+}
+
 static void add_recorded_allocations(array_catalog *c) {
     for (size_t i = 0; i < c->t->events.count; i++) {
         const ws_event *event = &c->t->events.items[i].info;
         if (event->kind != WS_ALLOCATE)
             continue;
-        array_entry entry = {text_copy(event->name), BY_NAME};
-        if (!event->name)
-            entry = (array_entry){text_format("alloc%zu", c->arrays.count), BY_ALLOCATION};
-        VECTOR_PUSH(c->arrays, entry);
+        char *name = event->name ? numbered_if_repeated(c, event->name)
+                                 : text_format("alloc%zu", c->arrays.count);
+        VECTOR_PUSH(c->arrays, (array_entry){name, event->name ? BY_NAME : BY_ALLOCATION});
     }
 }
 
@@ -140,33 +146,17 @@ static void name_after_arguments(array_catalog *c, size_t launch) {
             continue;
         free(entry->name);
         entry->named = offered;
-        entry->name = argument->name ? text_copy(argument->name)
+        entry->name = argument->name ? numbered_if_repeated(c, argument->name)
                                      : text_format("alloc%u.launch%zu.arg%u", within->number,
                                                    launch + 1, argument->index);
     }
-}
-
-static void number_repeated_names(array_catalog *c) {
-    khash_t(name_uses) *uses = kh_init(name_uses);
-    for (size_t i = 0; i < c->arrays.count; i++) {
-        char **name = &c->arrays.items[i].name;
-        int is_new;
-        khint_t slot = kh_put(name_uses, uses, *name, &is_new);
-        while (!is_new) {
-            char *numbered = text_format("%s#%u", *name, ++kh_value(uses, slot));
-            free(*name);
-            *name = numbered;
-            slot = kh_put(name_uses, uses, *name, &is_new);
-        }
-        kh_value(uses, slot) = 1;
-    }
-    kh_destroy(name_uses, uses);
 }
 
 array_catalog *array_catalog_open(const trace *t, ws_error *error) {
     array_catalog *c = NEW(array_catalog, 1);
     c->t = t;
     c->inner = kh_init(origins);
+    c->name_uses = kh_init(texts);
     VECTOR_PUSH(c->arrays, (array_entry){text_copy("(other)"), BY_NAME});
     add_recorded_allocations(c);
     if (c->arrays.count == 1 && !regions_infer(t, &c->inferred, error)) {
@@ -176,7 +166,6 @@ array_catalog *array_catalog_open(const trace *t, ws_error *error) {
     add_inferred_allocations(c);
     for (size_t launch = 0; launch < t->launches.count; launch++)
         name_after_arguments(c, launch);
-    number_repeated_names(c);
     return c;
 }
 
@@ -189,6 +178,7 @@ void array_catalog_close(array_catalog *catalog) {
     free(catalog->inferred.items);
     free(catalog->live.items);
     kh_destroy(origins, catalog->inner);
+    text_map_free(catalog->name_uses);
     free(catalog);
 }
 

@@ -39,11 +39,11 @@ static void join_overlapping(region_list *list) {
 static void widen_extents(void *context, int thread, const record_run *run) {
     extent_scan *scan = context;
     extent *extents = scan->extents + (size_t)thread * scan->site_count;
+    uint64_t scratch[WS_LANES] = {0};
     FOR_EACH_RECORD (r, run) {
         const ws_site *site = &scan->sites[r->site];
         if (site->space != WS_GLOBAL || site->kind == WS_BARRIER)
             continue;
-        uint64_t scratch[WS_LANES];
         const uint64_t *addresses = record_addresses(r, scratch);
         extent seen = extents[r->site];
         for (uint32_t i = 0, lanes = lane_count(r->mask); i < lanes; i++)
