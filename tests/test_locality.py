@@ -151,6 +151,12 @@ def test_the_text_is_short_and_fits():
     assert max(map(len, lines)) <= 100
 
 
+def test_a_trace_without_loads_says_so(tmp_path):
+    text = run("locality", write_trace(tmp_path / "t.csv", [(1, "k", 0, 0, "store", 0)])).stdout
+    assert "load nothing" in text
+    assert "(none)" not in text
+
+
 def test_refusals():
     assert (
         "did you mean 'histogram'" in run("locality", MIS, "--table", "histgram", status=2).stderr

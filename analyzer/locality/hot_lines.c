@@ -109,7 +109,7 @@ static void finish(void *state, locality_run *run) {
     hot_lines *h = state;
     table_sort(h->out, "accesses", true);
     // With no line touched twice, none is hotter than another.
-    if (!table_rows(h->out) || table_count(h->out, 0, "accesses") == 1)
+    if (table_rows(h->out) && table_count(h->out, 0, "accesses") == 1)
         h->out->flags |= TABLE_DATA_ONLY;
     for (shard_counts *shard = h->shards; shard < h->shards + HISTORY_SHARDS; shard++) {
         free(shard->touched.items);

@@ -199,7 +199,12 @@ static void finish(conductor *c) {
     locality_run *run = &c->run;
     TELL_ALL(c, finish, run);
     table_end_row(run->summary);
-    run->summary->flags |= table_rows(run->summary) ? 0 : TABLE_DATA_ONLY;
+    bool is_ours = false;
+    for (size_t i = 0; i < run->results->tables.count; i++) {
+        table *t = run->results->tables.items[i];
+        is_ours |= t == run->summary;
+        t->flags |= is_ours && !table_rows(t) ? TABLE_DATA_ONLY : 0;
+    }
     for (size_t i = 0; i < c->count; i++)
         free(c->started[i].state);
     l1_history_free(run->l1);
