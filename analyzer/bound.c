@@ -41,7 +41,7 @@ typedef struct {
 } calculation;
 
 #define FOR_EACH_BOUND(b, c)                                                                       \
-    for (bound *b = (c)->bounds; (b) < (c)->bounds + COUNT_OF((c)->bounds); (b)++)                 \
+    for (bound * (b) = (c)->bounds; (b) < (c)->bounds + COUNT_OF((c)->bounds); (b)++)              \
         if ((b)->sms)
 
 #define GROW_WITH_ZEROS(vector, wanted)                                                            \

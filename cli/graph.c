@@ -22,30 +22,26 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     ws_error error;
     size_t unit = 0;
     uint64_t sharers = 0;
-    bool ok = true;
     switch (key) {
     case OPTION_BY:
-        ok = choose_name("unit", argument, graph_unit_names, GRAPH_UNITS, &unit, &error) ||
-             FAIL_IN(&error, "--by");
+        if (!choose_name("unit", argument, graph_unit_names, GRAPH_UNITS, &unit, &error))
+            argp_failure(state, STATUS_FAILED, 0, "--by: %s", error.message);
         request->unit = (graph_unit)unit;
-        break;
+        return 0;
     case OPTION_STORES:
         request->with_stores = true;
-        break;
+        return 0;
     case OPTION_BETWEEN:
         request->between = true;
-        break;
+        return 0;
     case OPTION_MAX_SHARERS:
-        ok = parse_count(argument, 2, UINT32_MAX, &sharers, &error) ||
-             FAIL_IN(&error, "--max-sharers");
+        if (!parse_count(argument, 2, UINT32_MAX, &sharers, &error))
+            argp_failure(state, STATUS_FAILED, 0, "--max-sharers: %s", error.message);
         request->max_sharers = (uint32_t)sharers;
-        break;
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
-    if (!ok)
-        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
-    return 0;
 }
 
 static const struct argp graph_argp = {.options = option_list, .parser = parse_option};

@@ -15,7 +15,7 @@ typedef struct {
 } block_graph;
 
 #define FOR_EACH_EDGE(edge, graph, vertex)                                                         \
-    for (const block_edge *edge = (graph)->edges + (graph)->first[vertex];                         \
+    for (const block_edge *(edge) = (graph)->edges + (graph)->first[vertex];                       \
          (edge) < (graph)->edges + (graph)->first[(vertex) + 1]; (edge)++)
 
 static inline size_t edge_count(const block_graph *g) {

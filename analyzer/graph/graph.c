@@ -58,8 +58,10 @@ static bool make_graph(grapher *state, ws_error *error) {
         request->max_sharers, MAX(MOST_EDGES, EDGES_PER_BLOCK * g->sharing.blocks.count),
         MAX(MOST_PAIRS, PAIRS_PER_USE * g->sharing.member_count), false, setup->max_memory};
     g->sms = state->sms.items;
-    ok = ok && weigh_edges(&g->sharing, limits, &g->weighed, error) &&
-         table_has_room(state, g, error) &&
+    weighed_graph weighed = {0};
+    ok = ok && weigh_edges(&g->sharing, limits, &weighed, error);
+    g->weighed = weighed;
+    ok = ok && table_has_room(state, g, error) &&
          (!request->write || request->write(g, request->out, error));
     if (ok)
         graph_put(&state->tables, g, request);
