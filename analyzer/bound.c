@@ -75,7 +75,7 @@ static uint32_t access_line(const bound *b, sm_bound *sm, line_access part, cons
     uint64_t *set = sm->sets.items + cache_locate(b->shape, part.line).set * set_words(b);
     uint64_t before = MAX(set[SECTOR_MISSES], set[TAG_MISSES]);
     uint32_t tags = b->streams - 1;
-    uint32_t unavoidable = ideal->misses | (uint32_t)ideal->change.missed << tags;
+    uint32_t unavoidable = ideal->misses | (uint32_t)ideal->missed << tags;
     FOR_EACH_BIT (s, part.sectors | 1U << tags) {
         uint64_t *stream = set + SET_COUNTS + s * (1 + b->shape.ways);
         if (is_load)

@@ -1,30 +1,39 @@
 #include "analyzer/cache.h"
 
-enum { WIDEST_NARROW_SET = 64, CPU_LINE_BYTES = 64 };
+enum { WIDEST_NARROW_SET = 64 };
 
-bool cache_is_plain(const ws_policy *p, uint32_t ways) {
-    if (p->flags & WS_POOLED)
-        return true;
-    return ways <= WIDEST_NARROW_SET && !p->flags && !p->skips && !p->rank_on_hit &&
-           !p->allowed_ways && !p->victim && !p->rank_on_fill;
+bool policy_is_lru(const ws_policy *p) {
+    return !p->flags && !p->skips && !p->rank_on_hit && !p->allowed_ways && !p->victim &&
+           !p->rank_on_fill;
+}
+
+static cache_form form_of(const ws_policy *policy, uint32_t ways) {
+    if (policy->flags & WS_POOLED)
+        return FORM_POOL;
+    if (policy->flags & WS_NEVER_EVICTS)
+        return FORM_GROWING;
+    if (ways != MATCH_WIDTH)
+        return FORM_ANY_WAYS;
+    return policy_is_lru(policy) ? FORM_LRU : FORM_HOOKED;
 }
 
 cache cache_of(const ws_policy *policy, const double *values, uint32_t number) {
     return (cache){.policy = policy, .values = values, .number = number};
 }
 
-enum { SLOT_BYTES = sizeof(uint64_t) + sizeof(cache_line) + sizeof(uint32_t) + sizeof(uint16_t) };
-
-// One block, aligned so that a set's ranks and prints span as few of the CPU's lines as they can.
+// One block, aligned so that a set spans as few of the CPU's lines as it can.
 static void make_room(cache *c, size_t slots) {
     if (slots <= c->capacity)
         return;
+    size_t ranked = c->form == FORM_POOL ? 0 : slots;
+    size_t bytes = slots * (sizeof *c->lines + sizeof *c->written) +
+                   ranked * (sizeof *c->ranks + sizeof *c->prints);
     free(c->memory);
-    c->memory = reallocate(NULL, slots * SLOT_BYTES + 2 * CPU_LINE_BYTES, 1);
+    c->memory = reallocate(NULL, bytes + 2 * CPU_LINE_BYTES, 1);
     c->capacity = slots;
-    c->ranks = (uint64_t *)((char *)c->memory + -(uintptr_t)c->memory % CPU_LINE_BYTES);
-    c->lines = (cache_line *)(c->ranks + slots);
-    c->written = (uint32_t *)(c->lines + slots);
+    c->lines = (cache_line *)((char *)c->memory + -(uintptr_t)c->memory % CPU_LINE_BYTES);
+    c->ranks = (uint64_t *)(c->lines + slots);
+    c->written = (uint32_t *)(c->ranks + ranked);
     c->prints = (uint16_t *)(c->written + slots);
 }
 
@@ -41,18 +50,19 @@ static void empty_sets(cache *c) {
 static void empty_pool(cache *c) {
     make_room(c, POOL_MOST_LINES);
     c->pool = c->pool ? c->pool : NEW(line_pool, 1);
-    *c->pool = (line_pool){.lines = c->shape.sets * c->shape.ways};
+    *c->pool = (line_pool){.free_lines = c->shape.sets * c->shape.ways};
 }
 
 void cache_reset(cache *c, cache_shape shape) {
-    if (!c->used && memcmp(&shape, &c->shape, sizeof shape) == 0)
+    if (c->tick == c->emptied_at && memcmp(&shape, &c->shape, sizeof shape) == 0)
         return;
     const ws_policy *policy = c->policy;
     c->shape = shape;
-    c->used = false;
-    if (policy->flags & WS_POOLED)
+    c->form = form_of(policy, shape.ways);
+    c->emptied_at = c->tick;
+    if (c->form == FORM_POOL)
         empty_pool(c);
-    else if (!(policy->flags & WS_NEVER_EVICTS))
+    else if (c->form != FORM_GROWING)
         empty_sets(c);
     else if (c->wide)
         wide_clear(c->wide);
@@ -65,15 +75,15 @@ void cache_reset(cache *c, cache_shape shape) {
         policy->start(c->state, &(ws_cache){shape.sets, shape.ways, c->number, c->values});
 }
 
-uint32_t cache_grow(cache *c, uint64_t line) {
-    uint32_t slot = wide_count(c->wide);
+cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
+    uint32_t count = wide_count(c->wide);
+    uint32_t slot =
+        may_allocate ? wide_find_or_add(c->wide, line, count) : wide_find(c->wide, line);
     if (slot == c->capacity) {
         c->lines = vector_grow(c->lines, &c->capacity, MAX(slot + 1, 64), sizeof *c->lines);
         c->written = reallocate(c->written, c->capacity, sizeof *c->written);
     }
-    wide_replace(c->wide, NULL, line, slot);
-    c->lines[slot] = (cache_line){.tag = line};
-    return slot;
+    return (cache_entry){slot, NO_SLOT, slot >= count};
 }
 
 uint64_t cache_growing_bytes(const cache *c) {

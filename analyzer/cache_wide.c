@@ -1,6 +1,12 @@
 #include "analyzer/cache_wide.h"
 
-NUMBER_MAP(slots, uint32_t) // NOLINT(clang-analyzer-*): inside khash
+// Neighbouring lines are used together, so they get neighbouring buckets.
+static inline khint_t hash_line(uint64_t line) {
+    enum { TOGETHER = 4 };
+    return hash_number(line / TOGETHER) * TOGETHER + line % TOGETHER;
+}
+
+HASH_MAP(slots, uint64_t, uint32_t, hash_line, kh_int64_hash_equal) // NOLINT: inside khash
 
 // In a set's tree, node 1 is the root, node n plays 2n against 2n + 1, and way i is node ways + i.
 struct wide_index {
@@ -49,7 +55,15 @@ uint32_t wide_find(const wide_index *w, uint64_t line) {
 void wide_replace(wide_index *w, const uint64_t *evicted, uint64_t line, uint32_t slot) {
     if (evicted)
         kh_del(slots, w->map, kh_get(slots, w->map, *evicted));
-    *slots_at(w->map, line) = slot;
+    wide_find_or_add(w, line, slot);
+}
+
+uint32_t wide_find_or_add(wide_index *w, uint64_t line, uint32_t slot) {
+    int added = 0;
+    khint_t at = kh_put(slots, w->map, line, &added);
+    if (added)
+        kh_val(w->map, at) = slot;
+    return kh_val(w->map, at);
 }
 
 uint32_t wide_count(const wide_index *w) {

@@ -13,6 +13,7 @@ uint64_t wide_map_bytes(const wide_index *w);
 
 // UINT32_MAX if the line is absent.
 uint32_t wide_find(const wide_index *w, uint64_t line);
+uint32_t wide_find_or_add(wide_index *w, uint64_t line, uint32_t slot);
 // `evicted` may be NULL.
 void wide_replace(wide_index *w, const uint64_t *evicted, uint64_t line, uint32_t slot);
 uint32_t wide_count(const wide_index *w);

@@ -24,10 +24,10 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->slice_sets = (uint32_t)((l2->shape.sets + g->l2.slices - 1) / g->l2.slices);
     l2->slice_count = (l2->shape.sets + l2->slice_sets - 1) / l2->slice_sets;
     l2->slice_sets_reciprocal = (UINT64_C(1) << 63) / l2->slice_sets + 1;
-    l2->plain = cache_is_plain(policy->module, l2->shape.ways) && !futures;
+    bool lru = policy_is_lru(policy->module);
     l2->records_future = records_future;
-    l2->head_start = g->l2.hints && l2->plain ? UINT64_C(1) << 62 : 0;
-    if (l2->plain)
+    l2->head_start = g->l2.hints && lru ? UINT64_C(1) << 56 : 0;
+    if (lru)
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
     for (uint64_t sm = 0; sm < g->sms; sm++) {
         l2->gpc_of_sm[sm] = (uint8_t)(sm * g->gpcs / g->sms);
@@ -37,8 +37,7 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->slices = NEW(l2_slice, l2->slice_count);
     for (uint32_t i = 0; i < l2->slice_count; i++) {
         l2->slices[i].future = futures ? &futures[i] : NULL;
-        for (size_t p = 0; p < g->l2.partitions; p++)
-            l2->slices[i].partitions[p] = cache_of(policy->module, policy->values, i);
+        l2->slices[i].cache = cache_of(policy->module, policy->values, i);
     }
     plan_fetches(l2);
     l2_empty(l2);
@@ -46,10 +45,10 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
 }
 
 void l2_empty(l2_cache *l2) {
-    cache_shape shape = {l2->slice_sets, l2->shape.ways, l2->shape.index};
+    cache_shape shape = {l2->slice_sets * (uint32_t)l2->gpu->l2.partitions, l2->shape.ways,
+                         l2->shape.index};
     for (l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++) {
-        for (size_t p = 0; p < l2->gpu->l2.partitions; p++)
-            cache_reset(&slice->partitions[p], shape);
+        cache_reset(&slice->cache, shape);
         if (l2->records_future)
             future_forget_lines(slice->future);
     }
@@ -59,8 +58,7 @@ void l2_free(l2_cache *l2) {
     if (!l2)
         return;
     for (uint32_t i = 0; i < l2->slice_count; i++)
-        for (size_t p = 0; p < MAX_PARTITIONS; p++)
-            cache_free(&l2->slices[i].partitions[p]);
+        cache_free(&l2->slices[i].cache);
     merge_queue_free(&l2->queue);
     free(l2->slices);
     free(l2);
@@ -69,8 +67,7 @@ void l2_free(l2_cache *l2) {
 uint64_t l2_growing_bytes(const l2_cache *l2) {
     uint64_t bytes = 0;
     for (const l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++) {
-        for (size_t p = 0; p < MAX_PARTITIONS; p++)
-            bytes += cache_growing_bytes(&slice->partitions[p]);
+        bytes += cache_growing_bytes(&slice->cache);
         bytes += slice->future ? future_bytes(slice->future) : 0;
     }
     return bytes;
@@ -129,7 +126,8 @@ static bool writes_memory(const ws_event *event) {
 static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
     uint64_t address = global_origin(event->context) + event->address + skipped;
     uint64_t bytes = event->bytes - skipped;
-    message m = {.kind = L2_HOST_COPY, .goes_first = event->kind == WS_COPY_TO_DEVICE};
+    message m = {.kind = L2_HOST_COPY,
+                 .flags = event->kind == WS_COPY_TO_DEVICE ? L2_GOES_FIRST : 0};
     uint64_t step = (uint64_t)WINDOW_CYCLES << l2->layout.line_shift;
     for (uint32_t sm = 0; bytes; sm++) {
         uint64_t part = MIN(bytes, step - address % step);
@@ -146,7 +144,7 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
 
 void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count) {
     // Only the last bytes can still be there. A cache that grows keeps many more.
-    bool grows = l2->slices[0].partitions[0].policy->flags & WS_NEVER_EVICTS;
+    bool grows = l2->slices[0].cache.policy->flags & WS_NEVER_EVICTS;
     uint64_t percent = grows ? 6400 : l2->gpu->l2.copy_share;
     uint64_t room = l2->gpu->l2.cache.size * percent / 100, skipped = 0;
     size_t first = count;

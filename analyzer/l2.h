@@ -9,6 +9,8 @@
 #include "base/choice.h"
 
 typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
+// A message's flags: its PC is one that the policy selects, and two cache hints.
+enum { L2_MARKED = 1, L2_GOES_FIRST = 2, L2_WHOLE_LINE = 4 };
 
 // A read that is being served, and that others may join.
 typedef struct {
@@ -20,17 +22,16 @@ typedef struct {
 enum { OPEN_READS = 512 };
 
 typedef struct {
-    cache partitions[MAX_PARTITIONS];
+    cache cache;                      // a line's sets in the partitions lie side by side
     open_read open_reads[OPEN_READS]; // by a hash of the key
-    uint64_t tick;
-    future *future; // NULL unless the policy needs next uses
+    future *future;                   // NULL unless the policy needs next uses
 } l2_slice;
 
 // What became of a message in the first partition that it reached, for an observer.
 typedef struct {
     const message *message;
     uint32_t hits; // sectors
-    cache_change change;
+    bool missed;   // its tag
 } l2_outcome;
 typedef void l2_watcher(void *context, uint32_t slice, const l2_outcome *outcome);
 // Hears of a window's messages before any is served, while each SM's are in their posted order.
@@ -44,7 +45,7 @@ typedef struct {
     uint64_t slice_sets_reciprocal;
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
     uint8_t gpc_of_sm[MAX_MODEL_SMS], partition_of_sm[MAX_MODEL_SMS];
-    bool plain, records_future;
+    bool records_future;
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;
     l2_slice *slices;

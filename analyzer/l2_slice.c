@@ -9,221 +9,288 @@
 enum { HOME_STRIPE_SHIFT = 12 };
 enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 
+// The first two members are constants wherever this is used, as in l1_serve.c.
 typedef struct {
+    cache_form form;
+    bool usual; // no observer or future, and the policy keeps no line out
     const l2_cache *l2;
     l2_slice *slice;
+    cache *cache;
     uint32_t slice_number;
+    uint32_t far_bit; // 1 if there are two partitions
+    uint64_t dram_latency, one_way, hit_latency;
+    uint32_t joiners;
+
     const message *message;
-    uint64_t now;
-    cache_line absent;
-    cache_place place;
+    uint64_t now, tick;
+    uint32_t near, home; // partitions
+    cache_place place;   // in the first of them
     ws_access access;
     counters *counts;
-    bool watched; // the observer has heard of this message
+    cache_line *absent; // stands in for a line that the policy kept out
+    bool watched;       // the observer has heard of this message
 } visit;
 
-ALWAYS_INLINE uint32_t home_of(const l2_cache *l2, uint64_t line) {
-    uint64_t stripe = line << l2->layout.line_shift >> HOME_STRIPE_SHIFT;
-    return (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & (uint32_t)(l2->gpu->l2.partitions - 1);
+ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
+    return (cache_place){v->place.set + partition, v->place.print};
 }
 
-// Returns the line's slot in the partition, or NO_SLOT if the policy keeps it out.
-ALWAYS_INLINE uint32_t enter(visit *v, cache *c, bool plain) {
-    const message *m = v->message;
-    cache_change change = {.missed = true};
-    uint32_t slot = NO_SLOT;
-    c->tick = v->slice->tick + (m->goes_first ? 0 : v->l2->head_start);
-    if (plain ||
-        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, &v->access)))
-        slot = cache_use(c, v->place, m->line, &v->access, true, &change, plain);
-    // With ECC, a sector that was written only in part is read before it is written back.
-    uint32_t dirty = change.victim.flags & LINE_IS_COPY ? 0 : change.victim.dirty;
-    v->counts->dram_write_sectors += lane_count(dirty);
-    v->counts->dram_read_sectors += lane_count(dirty & ~(uint32_t)change.victim.valid);
-    if (!plain && slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS)
-        c->lines[slot].valid = UINT8_MAX;
-    if (!plain && v->l2->watch && !v->watched) {
-        v->watched = true;
-        uint32_t hits = slot == NO_SLOT ? 0 : c->lines[slot].valid & m->sectors;
-        v->l2->watch(v->l2->watch_context, v->slice_number, &(l2_outcome){m, hits, change});
+ALWAYS_INLINE uint64_t tag_in(const visit *v, uint32_t partition) {
+    return v->message->line << v->far_bit | partition;
+}
+
+// With ECC, a sector that was written only in part is read before it is written back.
+ALWAYS_INLINE void write_back(const visit *v, const cache_line *victim) {
+    if (victim->dirty && !(victim->flags & LINE_IS_COPY)) {
+        v->counts->dram_write_sectors += lane_count(victim->dirty);
+        v->counts->dram_read_sectors += lane_count(victim->dirty & ~(uint32_t)victim->valid);
     }
-    return slot;
 }
 
-// Stands in for a line that the policy kept out.
-ALWAYS_INLINE cache_line *line_at(visit *v, cache *c, uint32_t slot, bool plain) {
-    if (plain || slot != NO_SLOT)
-        return &c->lines[slot];
-    v->absent = (cache_line){0};
-    return &v->absent;
+// Returns the line in that partition. `credit` keeps it longer under LRU.
+ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
+    const message *m = v->message;
+    cache *c = v->cache;
+    cache_entry e = {NO_SLOT, NO_SLOT, true};
+    c->tick = v->tick + credit;
+    v->access.set = place_in(v, partition).set;
+    if (v->usual ||
+        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, &v->access)))
+        e = cache_use(c, place_in(v, partition), tag_in(v, partition), &v->access, true, v->form);
+    cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
+    if (e.victim != NO_SLOT)
+        write_back(v, line);
+    if (e.missed)
+        *line = (cache_line){.tag = tag_in(v, partition)};
+    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS)
+        line->valid = UINT8_MAX;
+    if (!v->usual && v->l2->watch && !v->watched) {
+        v->watched = true;
+        v->l2->watch(v->l2->watch_context, v->slice_number,
+                     &(l2_outcome){m, line->valid & m->sectors, e.missed});
+    }
+    return line;
 }
 
 // Cycles until the line has those of `sectors` that are on their way.
 ALWAYS_INLINE uint64_t wait_for(const visit *v, const cache_line *line, uint32_t sectors) {
-    return line_pending(line, v->now) & sectors ? line->ready - (uint32_t)v->now : 0;
+    return (line->ready - (uint32_t)v->now) & (0U - ((line_pending(line, v->now) & sectors) != 0));
 }
 
 // Makes `sectors` valid in a line of its home, for a request that gets there after `delay`.
 ALWAYS_INLINE void fetch(visit *v, cache_line *line, uint32_t sectors, uint64_t delay) {
     uint32_t fetched = sectors & ~(uint32_t)line->valid;
-    v->counts->dram_read_sectors += lane_count(fetched);
-    if (fetched)
-        line_expect(line, fetched, v->now, v->now + delay + v->l2->gpu->dram.latency);
+    if (fetched) {
+        v->counts->dram_read_sectors += lane_count(fetched);
+        line_expect(line, fetched, v->now, v->now + delay + v->dram_latency);
+    }
 }
 
 ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
-    if (UNLIKELY(v->message->whole_line) && missing && v->l2->gpu->l2.hints)
+    if (UNLIKELY(v->message->flags & L2_WHOLE_LINE) && missing && v->l2->gpu->l2.hints)
         return whole_sectors(v->l2->layout, UINT32_MAX);
     return v->l2->fetched[missing];
 }
 
-// These two count the read's hits, and return how much longer than a hit it takes.
+// These two return how much longer than a hit the read takes.
 
-ALWAYS_INLINE uint64_t read_at_home(visit *v, cache *home, bool plain) {
+ALWAYS_INLINE uint64_t read_at_home(visit *v, cache_line *line, uint32_t *missing) {
     uint32_t sectors = v->message->sectors;
-    cache_line *line = line_at(v, home, enter(v, home, plain), plain);
-    uint32_t missing = sectors & ~(uint32_t)line->valid;
-    fetch(v, line, wanted_with(v, missing), 0);
+    fetch(v, line, wanted_with(v, *missing), 0);
+    uint64_t wait = wait_for(v, line, sectors);
+    if (LIKELY(wait <= v->dram_latency))
+        return wait;
     // A sector on its way is a hit, unless this read overtook the far one that asked for it.
-    uint64_t latency = v->l2->gpu->dram.latency;
-    if (UNLIKELY(wait_for(v, line, sectors) > latency)) {
-        missing = sectors & line->pending;
-        line->ready = (uint32_t)(v->now + latency);
-    }
-    v->counts->l2_read_hits += lane_count(sectors & ~missing);
-    return wait_for(v, line, sectors);
+    *missing = sectors & line->pending;
+    line->ready = (uint32_t)(v->now + v->dram_latency);
+    return v->dram_latency;
 }
 
-ALWAYS_INLINE uint64_t read_from_afar(visit *v, cache *near, cache *home, bool plain) {
-    uint32_t sectors = v->message->sectors;
-    cache_line *copy = line_at(v, near, enter(v, near, plain), plain);
-    uint32_t missing = sectors & ~(uint32_t)copy->valid;
-    v->counts->l2_read_hits += lane_count(sectors & ~missing);
-    if (missing) {
-        uint64_t one_way = v->l2->gpu->l2.far_latency / 2;
-        uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)copy->valid;
-        cache_line *line = line_at(v, home, enter(v, home, plain), plain);
-        fetch(v, line, wanted, one_way);
-        uint64_t at_home = wait_for(v, line, wanted);
-        line_expect(copy, wanted, v->now, v->now + MAX(at_home, one_way) + one_way);
-    }
-    return wait_for(v, copy, sectors);
+ALWAYS_INLINE uint64_t read_from_afar(visit *v, cache_line *copy, uint32_t missing) {
+    uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)copy->valid;
+    cache_line kept = *copy;
+    ptrdiff_t slot = copy - v->cache->lines;
+    bool absent = !v->usual && copy == v->absent;
+    cache_line *line = enter(v, v->home, 0);
+    fetch(v, line, wanted, v->one_way);
+    uint64_t at_home = wait_for(v, line, wanted), wait = MAX(at_home, v->one_way) + v->one_way;
+    line_expect(&kept, wanted, v->now, v->now + wait);
+    if (!absent) // the lines may have moved, in a cache that grows
+        v->cache->lines[slot] = kept;
+    return wait;
 }
 
-ALWAYS_INLINE void read_line(visit *v, cache *near, cache *home, bool plain) {
+ALWAYS_INLINE void read_line(visit *v) {
     const message *m = v->message;
-    const gpu *g = v->l2->gpu;
-    uint64_t key = m->line + ((uint64_t)v->l2->gpc_of_sm[m->sm] << 8 | m->sectors) * GOLDEN_RATIO;
+    uint32_t sectors = m->sectors;
+    uint64_t key = m->line + ((uint64_t)v->l2->gpc_of_sm[m->sm] << 8 | sectors) * GOLDEN_RATIO;
     open_read *open = &v->slice->open_reads[hash_below(key, OPEN_READS)];
     if (open->key == key && open->room && is_ahead(open->until, v->now)) {
         open->room--;
-        v->counts->l2_merged_reads += lane_count(m->sectors);
+        v->counts->l2_merged_reads += lane_count(sectors);
         return;
     }
-    v->counts->l2_read_sectors += lane_count(m->sectors);
-    uint64_t wait =
-        near == home ? read_at_home(v, home, plain) : read_from_afar(v, near, home, plain);
-    *open = (open_read){key, (uint32_t)(v->now + g->l2.hit_latency + wait),
-                        (uint32_t)g->l2.merged_reads - 1};
+    cache_line *line = enter(v, v->near, 0);
+    uint32_t missing = sectors & ~(uint32_t)line->valid;
+    uint64_t wait = 0;
+    if (missing && v->near != v->home)
+        wait = read_from_afar(v, line, missing);
+    else if (missing || (line_pending(line, v->now) && v->near == v->home))
+        wait = read_at_home(v, line, &missing);
+    else
+        wait = wait_for(v, line, sectors);
+    v->counts->l2_read_sectors += lane_count(sectors);
+    v->counts->l2_read_hits += lane_count(sectors & ~missing);
+    *open = (open_read){key, (uint32_t)(v->now + v->hit_latency + wait), v->joiners};
 }
 
 // The other partition's copy of what is being changed at home.
-ALWAYS_INLINE void drop_copy(visit *v, const cache *home, bool plain) {
-    cache *far = &v->slice->partitions[home == v->slice->partitions];
-    uint32_t slot = far->used ? cache_find(far, v->place, v->message->line, plain) : NO_SLOT;
+ALWAYS_INLINE void drop_copy(visit *v) {
+    uint32_t slot = v->far_bit
+                        ? cache_find(v->cache, place_in(v, !v->home), tag_in(v, !v->home), v->form)
+                        : NO_SLOT;
     if (slot != NO_SLOT) {
-        far->lines[slot].valid &= (uint8_t)~v->message->sectors;
-        far->lines[slot].dirty = 0;
+        v->cache->lines[slot].valid &= (uint8_t)~v->message->sectors;
+        v->cache->lines[slot].dirty = 0;
     }
 }
 
-ALWAYS_INLINE void write_line(visit *v, cache *near, cache *home, bool plain) {
-    const message *m = v->message;
-    uint32_t slot = NO_SLOT;
-    if (near == home) {
-        drop_copy(v, home, plain);
-    } else if ((slot = enter(v, near, plain)) != NO_SLOT) {
-        cache_write(near, slot, v->l2->layout, m->sectors, m->word);
-        near->lines[slot].flags = LINE_IS_COPY;
-    }
-    slot = enter(v, home, plain);
-    v->counts->l2_write_sectors += lane_count(m->sectors);
-    if (!plain && slot == NO_SLOT) {
-        v->counts->dram_write_sectors += lane_count(m->sectors);
-        return;
-    }
-    uint32_t present = home->lines[slot].valid | home->lines[slot].dirty;
-    v->counts->l2_write_allocations += lane_count(m->sectors & ~present);
-    cache_write(home, slot, v->l2->layout, m->sectors, m->word);
-    if (v->l2->dirty_credit)
-        home->ranks[slot] += v->l2->dirty_credit;
+// Returns false if the policy kept the line out.
+ALWAYS_INLINE bool write_to(visit *v, const cache_line *line) {
+    if (!v->usual && line == v->absent)
+        return false;
+    cache_write(v->cache, (uint32_t)(line - v->cache->lines), v->l2->layout, v->message->sectors,
+                v->message->word);
+    return true;
 }
 
-ALWAYS_INLINE void change_line(visit *v, cache *home, bool plain) {
-    const message *m = v->message;
-    drop_copy(v, home, plain);
-    uint32_t slot = enter(v, home, plain);
-    cache_line *line = line_at(v, home, slot, plain);
-    fetch(v, line, v->l2->fetched[m->sectors & ~line->valid], 0);
-    v->counts->l2_atomic_sectors += lane_count(m->sectors);
-    if (plain || slot != NO_SLOT)
-        cache_write(home, slot, v->l2->layout, m->sectors, m->word);
+ALWAYS_INLINE void write_line(visit *v) {
+    uint32_t sectors = v->message->sectors;
+    if (v->near == v->home) {
+        drop_copy(v);
+    } else {
+        cache_line *copy = enter(v, v->near, 0);
+        write_to(v, copy);
+        copy->flags = LINE_IS_COPY;
+    }
+    cache_line *line = enter(v, v->home, v->l2->dirty_credit);
+    uint32_t lacking = sectors & ~(uint32_t)(line->valid | line->dirty);
+    v->counts->l2_write_sectors += lane_count(sectors);
+    if (write_to(v, line))
+        v->counts->l2_write_allocations += lane_count(lacking);
     else
-        v->counts->dram_write_sectors += lane_count(m->sectors);
+        v->counts->dram_write_sectors += lane_count(sectors);
 }
 
-ALWAYS_INLINE void copy_line(visit *v, cache *home, bool plain) {
-    drop_copy(v, home, plain);
-    line_at(v, home, enter(v, home, plain), plain)->valid |= v->message->sectors;
+ALWAYS_INLINE void change_line(visit *v) {
+    uint32_t sectors = v->message->sectors;
+    drop_copy(v);
+    cache_line *line = enter(v, v->home, 0);
+    fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0);
+    v->counts->l2_atomic_sectors += lane_count(sectors);
+    if (!write_to(v, line))
+        v->counts->dram_write_sectors += lane_count(sectors);
 }
 
-ALWAYS_INLINE void describe_access(visit *v) {
+ALWAYS_INLINE void copy_line(visit *v) {
+    drop_copy(v);
+    enter(v, v->home, 0)->valid |= v->message->sectors;
+}
+
+ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
     const message *m = v->message;
     static const ws_kind kinds[] = {WS_LOAD, WS_STORE, WS_ATOMIC, WS_STORE};
-    v->access = (ws_access){m->line,      v->slice->tick, WS_NEVER,
-                            v->place.set, kinds[m->kind], .marked = m->marked};
+    v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
+                            .marked = m->flags & L2_MARKED};
     v->watched = false;
     if (v->l2->records_future)
         future_record(v->slice->future, m->line);
     else if (v->slice->future)
-        v->access.next_use = future_next_use(v->slice->future, v->slice->tick);
+        v->access.next_use = future_next_use(v->slice->future, tick);
 }
 
-ALWAYS_INLINE cache_place place_in_slice(const l2_cache *l2, uint32_t slice, uint64_t line) {
-    cache_place place = cache_locate(l2->shape, line);
-    place.set -= slice * l2->slice_sets;
-    return place;
+ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
+    const message *m = v->message;
+    uint64_t stripe = m->line << v->l2->layout.line_shift >> HOME_STRIPE_SHIFT;
+    v->home = (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & v->far_bit;
+    v->near = v->l2->partition_of_sm[m->sm];
+    v->place = cache_locate(v->l2->shape, m->line);
+    v->place.set = (v->place.set - first_set) << v->far_bit;
+}
+
+// A whole L2's tags outgrow the CPU's caches, but a slice's do not. Reading one from end to end is
+// many times quicker per byte than waiting for its sets one by one.
+ALWAYS_INLINE void prefetch_slice(const cache *c, size_t messages) {
+    enum { SLOTS_PER_MESSAGE = 16 };
+    size_t slots = (size_t)c->shape.sets * c->shape.ways;
+    if (!c->memory || messages * SLOTS_PER_MESSAGE < slots)
+        return;
+    for (const char *at = (const char *)c->lines; at < (const char *)c->written;
+         at += CPU_LINE_BYTES)
+        __builtin_prefetch(at, 0, 2);
+    for (size_t slot = 0; slot < slots; slot += CPU_LINE_BYTES / sizeof *c->prints)
+        __builtin_prefetch(&c->prints[slot], 0, 2);
 }
 
 ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
-                             uint64_t window_start, counters *rows, bool plain) {
+                             uint64_t window_start, counters *rows, cache_form form, bool usual) {
+    const gpu *g = l2->gpu;
     l2_slice *slice = &l2->slices[number];
-    visit v = {.l2 = l2, .slice = slice, .slice_number = number};
-    for (size_t i = 0; i < messages->count; i++) {
-        const message *m = v.message = &messages->items[i];
-        v.place = place_in_slice(l2, number, m->line);
+    cache c = slice->cache; // a copy, which no store to a line can be thought to change
+    cache_line absent;
+    visit v = {form,
+               usual,
+               l2,
+               slice,
+               &c,
+               number,
+               (uint32_t)g->l2.partitions - 1,
+               g->dram.latency,
+               g->l2.far_latency / 2,
+               g->l2.hit_latency,
+               (uint32_t)g->l2.merged_reads - 1,
+               .absent = &absent};
+    uint32_t first_set = number * l2->slice_sets;
+    uint64_t tick = c.tick;
+    prefetch_slice(&c, messages->count);
+    for (const message *m = messages->items, *end = m + messages->count; m < end; m++) {
+        v.message = m;
         v.counts = &rows[m->row];
         v.now = window_start + m->cycle;
-        slice->tick++;
-        if (!plain)
-            describe_access(&v);
-        cache *home = &slice->partitions[home_of(l2, m->line)];
-        cache *near = &slice->partitions[l2->partition_of_sm[m->sm]];
+        v.tick = ++tick + (m->flags & L2_GOES_FIRST ? 0 : l2->head_start);
+        locate(&v, first_set);
+        if (!usual)
+            describe_access(&v, tick);
         if (m->kind == L2_READ)
-            read_line(&v, near, home, plain);
+            read_line(&v);
         else if (m->kind == L2_WRITE)
-            write_line(&v, near, home, plain);
+            write_line(&v);
         else if (m->kind == L2_ATOMIC)
-            change_line(&v, home, plain);
+            change_line(&v);
         else
-            copy_line(&v, home, plain);
+            copy_line(&v);
     }
+    c.tick = tick;
+    slice->cache = c;
 }
+
+#define DEFINE_SERVER(name, form, usual)                                                           \
+    static __attribute__((noinline)) void name(l2_cache *l2, uint32_t slice,                       \
+                                               const message_list *messages,                       \
+                                               uint64_t window_start, counters *rows) {            \
+        serve_all(l2, slice, messages, window_start, rows, form, usual);                           \
+    }
+
+DEFINE_SERVER(serve_usual, FORM_LRU, true)
+DEFINE_SERVER(serve_hooked, FORM_HOOKED, false)
+DEFINE_SERVER(serve_any_ways, FORM_ANY_WAYS, false)
+DEFINE_SERVER(serve_growing, FORM_GROWING, false)
 
 void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
                    uint64_t window_start, counters *rows) {
-    if (l2->plain && !l2->watch)
-        serve_all(l2, slice, messages, window_start, rows, true);
-    else
-        serve_all(l2, slice, messages, window_start, rows, false);
+    static l2_server *const servers[] = {serve_hooked, serve_hooked, serve_any_ways, serve_growing};
+    cache_form form = l2->slices[slice].cache.form;
+    bool usual = form == FORM_LRU && !l2->watch && !l2->records_future;
+    if (messages->count)
+        (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
 }

@@ -24,7 +24,7 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .records_future = plan->records_future,
         .sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0,
         .partition = partition_of_sm(g, sm),
-        .relaid = level->line != g->l2.cache.line || level->sector != g->l2.cache.sector,
+        .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
     };
 }
 
@@ -132,18 +132,15 @@ static bool make_rows(machine *m, size_t rows, ws_error *error) {
 static void prepare_l1(machine *m, size_t h, l1_cache *l1, const launch_start *start) {
     const hierarchy_plan *plan = &m->pass->plans[h];
     uint32_t kernel = m->context.launch->kernel;
-    bool observed = h == m->context.observed && m->context.job->observer.on_request;
     l1->marks = plan->l1.marks ? plan->l1.marks[kernel] : NULL;
     l1->l2_marks = plan->l2.marks ? plan->l2.marks[kernel] : NULL;
     l1->absent = m->occupancy.l1_bytes == 0;
-    l1->plain = cache_is_plain(l1->cache.policy, start->l1_shape.ways) && l1->l2 && !l1->relaid &&
-                !l1->l2_marks && !l1->future && !l1->absent && !observed;
     l1->waited_cycles = l1->fills_free_at = 0;
-    if (!start->l1_emptied)
-        return;
-    cache_reset(&l1->cache, start->l1_shape);
-    if (l1->records_future)
+    if (start->l1_emptied)
+        cache_reset(&l1->cache, start->l1_shape);
+    if (start->l1_emptied && l1->records_future)
         future_forget_lines(l1->future);
+    l1->serve = ISA_BEST(l1_server_for)(l1);
 }
 
 static void prepare_l2s(machine *m, size_t launch) {

@@ -15,8 +15,7 @@ typedef struct {
     uint32_t word;  // for L2, the granules that a store wrote
     uint16_t cycle; // within the window
     uint16_t sm;
-    uint8_t shard, sectors, kind;
-    bool marked : 1, goes_first : 1, whole_line : 1; // the last two are cache hints
+    uint8_t shard, sectors, kind, flags;
 } message;
 
 typedef VECTOR(message) message_list;

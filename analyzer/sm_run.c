@@ -5,7 +5,7 @@
 // waits for them all before its next record. It waits for no store.
 #include "analyzer/sm.h"
 
-enum { NO_WARP = MAX_SM_WARPS };
+enum { NO_WARP = MAX_SM_WARPS, FEW_SLOTS = 8 };
 
 ALWAYS_INLINE uint32_t oldest_of(const sm_state *sm, uint64_t warps) {
     uint32_t oldest = (uint32_t)__builtin_ctzll(warps);
@@ -14,14 +14,19 @@ ALWAYS_INLINE uint32_t oldest_of(const sm_state *sm, uint64_t warps) {
     return oldest;
 }
 
-// In round-robin order, each warp that is ready when a round begins goes once.
-ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint32_t slots) {
+// In round-robin order, each warp that is ready when a round begins goes once. If none is ready,
+// the clock moves on; if that takes it to `until`, there is no warp.
+ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint32_t slots,
+                                   uint64_t until) {
     if (!sm->turn) {
-        uint64_t ready = simd_at_most(sm->ready_at, slots, sm->clock);
-        if (!ready)
+        uint64_t earliest = simd_least(sm->ready_at, slots, low_bits(slots));
+        sm->clock = MAX(sm->clock, MIN(earliest, sm->dispatch_at));
+        if (sm->clock >= until)
             return NO_WARP;
+        uint64_t ready = simd_at_most(sm->ready_at, slots,
+                                      UNLIKELY(context->follows_times) ? earliest : sm->clock);
         if (UNLIKELY(context->follows_times))
-            return simd_lowest(sm->ready_at, slots);
+            return (uint32_t)__builtin_ctzll(ready);
         if (UNLIKELY(context->gpu->sm.warp_order == ORDER_GREEDY_THEN_OLDEST))
             return sm->last_warp =
                        ready >> sm->last_warp & 1 ? sm->last_warp : oldest_of(sm, ready);
@@ -57,16 +62,6 @@ ALWAYS_INLINE uint32_t row_of(const sm_state *sm, sm_context *context, const req
     }
 }
 
-static __attribute__((noinline)) uint64_t serve_with_hooks(l1_cache *l1, const request *q,
-                                                           counters *counts) {
-    return l1_serve(l1, q, counts, false);
-}
-
-static __attribute__((noinline)) uint64_t serve_plain(l1_cache *l1, const request *q,
-                                                      counters *counts) {
-    return l1_serve(l1, q, counts, true);
-}
-
 ALWAYS_INLINE traffic_kind traffic_of(const ws_site *site) {
     if (site->space == WS_LOCAL)
         return site->kind == WS_LOAD ? LOCAL_LOAD : LOCAL_STORE;
@@ -88,7 +83,7 @@ ALWAYS_INLINE uint64_t serve(sm_state *sm, const sm_context *context, sm_worker 
     for (size_t h = context->hierarchies; h--;) {
         l1_cache *l1 = &sm->l1s[h];
         counters *counts = &worker->rows[h][q->row];
-        done = l1->plain ? serve_plain(l1, q, counts) : serve_with_hooks(l1, q, counts);
+        done = l1->serve(l1, q, counts);
     }
     if (UNLIKELY(job->observer.on_request))
         job->observer.on_request(job->context, q, worker->outcomes.items);
@@ -194,11 +189,14 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     uint32_t slots = context->resident_blocks * context->block_warps;
     uint64_t window_end = context->window_start + WINDOW_CYCLES;
     request q = {.warp.sm = sm->number, .lines = worker->coalescer->lines};
-    while (sm->clock < MIN(sm->dispatch_at, window_end)) {
-        uint32_t warp = choose_warp(sm, context, slots);
+    // The records of a visit lie in as many places as there are warps.
+    FOR_EACH_BIT (warp, simd_at_most(sm->ready_at, slots, MIN(sm->dispatch_at, window_end)))
+        __builtin_prefetch(sm->warps[warp].run.begin);
+    for (uint64_t until = 0; sm->clock < (until = MIN(sm->dispatch_at, window_end));) {
+        // Unused slots are never ready, and a search of fixed length is unrolled.
+        uint32_t warp = slots > FEW_SLOTS ? choose_warp(sm, context, MAX_SM_WARPS, until)
+                                          : choose_warp(sm, context, FEW_SLOTS, until);
         if (warp != NO_WARP)
             step(sm, context, worker, warp, &q);
-        else
-            sm->clock = MIN(sm->ready_at[simd_lowest(sm->ready_at, slots)], sm->dispatch_at);
     }
 }

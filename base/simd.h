@@ -39,6 +39,7 @@ ALWAYS_INLINE uint64_t low_bits(uint32_t count) {
 ALWAYS_INLINE uint64_t simd_at_most(const uint64_t *items, uint32_t count, uint64_t limit) {
     uint64_t found = 0;
 #ifdef __AVX512BW__
+#pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i += 8) {
         __mmask8 present = (__mmask8)(low_bits(count) >> i);
         __m512i part = _mm512_maskz_loadu_epi64(present, items + i);
@@ -53,24 +54,64 @@ ALWAYS_INLINE uint64_t simd_at_most(const uint64_t *items, uint32_t count, uint6
     return found;
 }
 
-// The position of the first of the lowest items. There are from 1 to 64.
-ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count) {
+// The lowest of those of the 1 to 64 items that have a bit in `among`.
+ALWAYS_INLINE uint64_t simd_least(const uint64_t *items, uint32_t count, uint64_t among) {
 #ifdef __AVX512BW__
-    __m512i lowest = _mm512_set1_epi64(-1);
+    __m512i least = _mm512_set1_epi64(-1);
+#pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i += 8) {
-        __mmask8 present = (__mmask8)(low_bits(count) >> i);
-        lowest = _mm512_mask_min_epu64(lowest, present, lowest,
-                                       _mm512_maskz_loadu_epi64(present, items + i));
+        __mmask8 present = (__mmask8)(among >> i);
+        least = _mm512_mask_min_epu64(least, present, least,
+                                      _mm512_maskz_loadu_epi64(present, items + i));
     }
-    return (uint32_t)__builtin_ctzll(simd_at_most(items, count, _mm512_reduce_min_epu64(lowest)));
+    return _mm512_reduce_min_epu64(least);
 #else
-    uint32_t at = 0;
-    uint64_t lowest = items[0];
-    for (uint32_t i = 1; i < count; i++) {
-        at = items[i] < lowest ? i : at;
-        lowest = MIN(items[i], lowest);
-    }
-    return at;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        least = MIN(least, items[i] | ((among >> i & 1) - 1));
+    return least;
+#endif
+}
+
+// The position of the first item that is as low.
+ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count, uint64_t among) {
+    return (uint32_t)__builtin_ctzll(among &
+                                     simd_at_most(items, count, simd_least(items, count, among)));
+}
+
+// The same for 16 items below 2^57, which leaves room to carry each one's position along.
+ALWAYS_INLINE uint32_t simd_lowest_small(const uint64_t items[16]) {
+#ifdef __AVX2__
+    // Such numbers compare as doubles do, and AVX2 has a minimum only for those.
+    __m256d quarters[4];
+#pragma GCC unroll 4
+    for (long i = 0; i < 4; i++)
+        quarters[i] = _mm256_castsi256_pd(
+            _mm256_slli_epi64(_mm256_loadu_si256((const __m256i *)items + i), 4) |
+            _mm256_setr_epi64x(4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3) |
+            _mm256_set1_epi64x(1L << 62));
+    __m256d four = _mm256_min_pd(_mm256_min_pd(quarters[0], quarters[1]),
+                                 _mm256_min_pd(quarters[2], quarters[3]));
+    __m128d two = _mm_min_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));
+    return (uint32_t)_mm_cvtsi128_si32(
+               _mm_castpd_si128(_mm_min_sd(two, _mm_unpackhi_pd(two, two)))) %
+           16;
+#else
+    uint64_t least = UINT64_MAX;
+    for (uint64_t i = 0; i < 16; i++)
+        least = MIN(least, items[i] << 4 | i);
+    return least % 16;
+#endif
+}
+
+// Bit i is set where items[i] equals `value`, for i of 0, 2, 4 and 6; other bits mean nothing.
+ALWAYS_INLINE uint32_t simd_match_pairs(const void *pairs, uint64_t value) {
+#ifdef __AVX512BW__
+    return _mm512_cmpeq_epu64_mask(_mm512_loadu_si512(pairs), _mm512_set1_epi64((long long)value));
+#else
+    const uint64_t *items = pairs;
+    return (uint32_t)(items[0] == value) | (uint32_t)(items[2] == value) << 2 |
+           (uint32_t)(items[4] == value) << 4 | (uint32_t)(items[6] == value) << 6;
 #endif
 }
 

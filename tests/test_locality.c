@@ -74,13 +74,13 @@ static void count_line(const sample *s, const seen_access *first, histogram h) {
     for (const seen_access *a = first; a < s->end && a->launch == first->launch; a++) {
         if (a->sm != first->sm || !enters_l1(a))
             continue;
-        if (a->outcome.change.evicted && a->outcome.change.victim.tag == first->part.line)
+        if (a->outcome.victim != NO_SLOT && a->outcome.victim_line == first->part.line)
             stay++;
         if (a->part.line != first->part.line || !is_load(a))
             continue;
         loads++;
         classes |= a->site == SECOND_LOAD ? 2 : 1;
-        stays[stay] += a->outcome.change.missed || a->outcome.hits == a->part.sectors;
+        stays[stay] += a->outcome.missed || a->outcome.hits == a->part.sectors;
     }
     if (!loads)
         return;
@@ -231,7 +231,7 @@ static size_t cause_of(const sample *s, const seen_access *a, uint64_t sector) {
         if (!(wanted &= ~words_filled(s, use = b)))
             return !share_l1(s, a, b) ? FLUSH : (lru_kept_it ? CONFLICT : CAPACITY);
     }
-    return a->outcome.change.missed ? COLD : SECTOR;
+    return a->outcome.missed ? COLD : SECTOR;
 }
 
 static void each_miss_has_the_cause_that_plain_caches_give(void **state) {
@@ -264,7 +264,7 @@ static void each_miss_has_the_cause_that_plain_caches_give(void **state) {
 // The access that last brought `line` into the L1 of `a`.
 static const seen_access *filler_of(const seen_access *a, uint64_t line) {
     const seen_access *b = a - 1;
-    while (b->sm != a->sm || !enters_l1(b) || b->part.line != line || !b->outcome.change.missed)
+    while (b->sm != a->sm || !enters_l1(b) || b->part.line != line || !b->outcome.missed)
         b--;
     return b;
 }
@@ -275,8 +275,8 @@ static void evictions_are_counted_by_both_pcs_and_explain_every_lost_sector(void
         uint64_t expected[SEEDED_SITES][SEEDED_SITES] = {0},
                  found[SEEDED_SITES][SEEDED_SITES] = {0};
         for (const seen_access *a = s->begin; a < s->end; a++)
-            if (a->outcome.change.evicted)
-                expected[a->site][filler_of(a, a->outcome.change.victim.tag)->site]++;
+            if (a->outcome.victim != NO_SLOT)
+                expected[a->site][filler_of(a, a->outcome.victim_line)->site]++;
         const table *t = results_table(s->results, "evictions");
         uint64_t misses = 0;
         for (size_t row = 0; row < table_rows(t); row++) {
@@ -299,7 +299,7 @@ static uint32_t words_read(const sample *s, const seen_access *miss, uint32_t fe
     for (const seen_access *a = miss + 1; a < s->end; a++) {
         if (!share_l1(s, miss, a))
             continue;
-        if (a->outcome.change.evicted && a->outcome.change.victim.tag == miss->part.line)
+        if (a->outcome.victim != NO_SLOT && a->outcome.victim_line == miss->part.line)
             break;
         if (a->part.line == miss->part.line && is_load(a))
             read |= fetched & a->part.granules;

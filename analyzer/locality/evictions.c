@@ -68,16 +68,16 @@ static void on_l1(void *state, const locality_run *run, const l1_batch *batch) {
         if (!a->allocated)
             continue;
         VECTOR_COVER(sm->slots, (size_t)a->slot + 1);
-        resident_line *slot = &sm->slots.items[a->slot];
         uint32_t pc = run->pc_of_site[a->site];
-        if (a->evicted) {
+        if (a->victim != NO_SLOT) {
+            const resident_line *slot = &sm->slots.items[a->victim];
             uint64_t pair = (uint64_t)pc << 32 | slot->pc;
             VECTOR_COVER(sm->last_evictions, batch->index.lines.count);
             sm->last_evictions.items[slot->number] = pair;
             if (counts)
                 pairs_at(counts, pair)->evictions++;
         }
-        *slot = (resident_line){a->number, pc};
+        sm->slots.items[a->slot] = (resident_line){a->number, pc};
     }
 }
 

@@ -1,7 +1,7 @@
 #include "analyzer/locality/global_history.h"
 
 // A message's `row` has the site above the sectors that missed in L2, `word` the block's ordinal,
-// `sm` also the warp, and `kind` the sectors that hit in L1. It is `marked` if it is a load.
+// `sm` also the warp, and `kind` the sectors that hit in L1. `flags` is 1 for a load.
 enum { SITE_SHIFT = MAX_SECTORS_PER_LINE };
 _Static_assert(MAX_MODEL_SMS << WARP_BITS <= 1 << PLACE_BITS, "an SM and a warp fit a message");
 
@@ -82,7 +82,7 @@ void global_history_add(global_history *h, const request *q, const l1_outcome *o
             .shard = shard_of(q->lines[i].line),
             .sectors = (uint8_t)q->lines[i].sectors,
             .kind = outcomes[i].hits | outcomes[i].pending,
-            .marked = q->site->kind == WS_LOAD,
+            .flags = q->site->kind == WS_LOAD,
         };
 }
 
@@ -148,7 +148,7 @@ static void visit_shard(global_history *h, uint32_t shard) {
                                           m->sectors,
                                           m->kind,
                                           (uint8_t)m->row,
-                                          m->marked};
+                                          m->flags};
         }
         h->visit(h->context,
                  &(global_batch){shard, accesses, count, index, h->first_block << PLACE_BITS});

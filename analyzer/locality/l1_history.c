@@ -67,8 +67,8 @@ void l1_history_add(l1_history *h, const request *q, const l1_outcome *outcomes)
             .misses = o->misses,
             .effect = effect,
             .is_global_load = is_global_load(q->site),
-            .allocated = o->change.missed && o->slot != NO_SLOT,
-            .evicted = o->change.evicted,
+            .allocated = o->missed && o->slot != NO_SLOT,
+            .victim = o->victim,
             .bypassed = o->bypassed,
         };
         if (batch->count == BATCH_ACCESSES)

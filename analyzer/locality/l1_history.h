@@ -18,10 +18,10 @@ typedef enum {
 typedef struct {
     uint64_t line;
     uint32_t number; // of the line in this SM; 0 with EFFECT_SKIPS
-    uint32_t site, slot, granules;
+    uint32_t site, slot, victim, granules;
     uint8_t sectors, hits, misses, effect;
     uint8_t invalidated; // the misses that were filled earlier in the line's stay
-    bool is_global_load, allocated, evicted, bypassed;
+    bool is_global_load, allocated, bypassed;
     // If the history keeps stacks. For EFFECT_SKIPS, every need is NEVER_USED.
     stack_use found;
 } l1_access;

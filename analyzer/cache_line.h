@@ -1,0 +1,42 @@
+// A line's tag and the state of its sectors, however the cache finds it.
+#pragma once
+
+#include "base/memory.h"
+
+#define NO_SLOT UINT32_MAX
+
+enum { CPU_LINE_BYTES = 64 };
+
+typedef struct {
+    uint64_t tag;   // the whole line number
+    uint32_t ready; // when the pending sectors arrive: the low half of a time
+    uint8_t valid;  // sectors that can be read, or that are on their way
+    uint8_t pending;
+    uint8_t dirty; // sectors written, perhaps only in part
+    uint8_t flags; // for the level's own use
+} cache_line;
+
+// What became of a look-up. The caller starts a line that was given a slot, after seeing to the
+// victim, which is still there.
+typedef struct {
+    uint32_t slot;   // NO_SLOT if the line is missing and got none
+    uint32_t victim; // the slot of the line that had to go, or NO_SLOT
+    bool missed;
+} cache_entry;
+
+// Whether a time, known by its low half, is yet to come. No wait is as long as this.
+ALWAYS_INLINE bool is_ahead(uint32_t time, uint64_t now) {
+    enum { LONGEST_WAIT = 1 << 20 };
+    return time - (uint32_t)now - 1 < LONGEST_WAIT;
+}
+
+// The sectors that are still on their way at `now`.
+ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint64_t now) {
+    return line->pending & (0U - is_ahead(line->ready, now));
+}
+
+ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now, uint64_t arrival) {
+    line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
+    line->valid |= (uint8_t)sectors;
+    line->ready = (uint32_t)arrival;
+}
