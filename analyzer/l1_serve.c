@@ -26,31 +26,36 @@ typedef struct {
     uint32_t hints;
     uint8_t l2_flags;
     message *posts; // the end of the log, if `usual`
-    ws_access access;
+    ws_access *access;
 } visit;
 
 ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
     return l1->l2 && memcmp(&l1->layout, &l1->l2->layout, sizeof l1->layout) == 0;
 }
 
+// Member by member: a whole message would be put together on the stack, and be slow to read back.
+ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, line_access part) {
+    m->line = part.line;
+    m->row = v->q->row;
+    m->word = part.granules;
+    m->cycle = v->q->cycle;
+    m->sm = (uint16_t)v->q->warp.sm;
+    m->shard = l2_slice_of(v->l1->l2, part.line);
+    m->sectors = (uint8_t)part.sectors;
+    m->kind = (uint8_t)operation;
+    m->flags = v->l2_flags;
+}
+
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
-    const request *q = v->q;
     l1_cache *l1 = v->l1;
-    message m = {part.line,
-                 q->row,
-                 part.granules,
-                 q->cycle,
-                 (uint16_t)q->warp.sm,
-                 .sectors = (uint8_t)part.sectors,
-                 .kind = (uint8_t)operation,
-                 .flags = v->l2_flags};
-    if (v->usual || is_laid_out_as_l2(l1)) {
-        m.shard = l2_slice_of(l1->l2, part.line);
-        if (v->usual)
-            *v->posts++ = m;
-        else
-            VECTOR_PUSH(*l1->log, m);
+    if (v->usual) {
+        compose(v->posts++, v, operation, part);
+    } else if (is_laid_out_as_l2(l1)) {
+        VECTOR_RESERVE(*l1->log, 1);
+        compose(&l1->log->items[l1->log->count++], v, operation, part);
     } else if (l1->l2) {
+        message m;
+        compose(&m, v, operation, part);
         l2_post_relaid(l1->l2, l1->log, l1->layout, m);
     } else {
         v->counts->dram_read_sectors += operation != L2_WRITE ? lane_count(part.sectors) : 0;
@@ -82,13 +87,13 @@ ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
         future_record(l1->future, line);
     if (v->form != FORM_HOOKED && v->form != FORM_ANY_WAYS)
         return true;
-    v->access.line = line;
-    v->access.tick = c->tick;
-    v->access.set = set;
+    v->access->line = line;
+    v->access->tick = c->tick;
+    v->access->set = set;
     if (l1->future && !l1->records_future)
-        v->access.next_use = future_next_use(l1->future, c->tick);
-    return v->usual || !(c->policy->skips && v->access.kind == WS_LOAD &&
-                         c->policy->skips(c->state, &v->access));
+        v->access->next_use = future_next_use(l1->future, c->tick);
+    return v->usual || !(c->policy->skips && v->access->kind == WS_LOAD &&
+                         c->policy->skips(c->state, v->access));
 }
 
 // Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
@@ -103,7 +108,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint64_t line, uint32_t needed, bool ma
                                    (pool_access){line, v->now, pool_set_of(line), needed,
                                                  may_allocate && !(v->hints & HINTS_NO_LINE),
                                                  v->hints & HINTS_GOES_FIRST})
-                        : cache_use(c, place, line, &v->access, may_allocate, v->form);
+                        : cache_use(c, place, line, v->access, may_allocate, v->form);
     l1_outcome o = {e.slot, e.victim, .missed = e.missed};
     if (!v->usual && e.victim != NO_SLOT) {
         const cache_line *victim = &c->lines[e.victim];
@@ -260,7 +265,7 @@ ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, c
         (uint8_t)((v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
                   (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
                   (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0));
-    v.access = (ws_access){.next_use = WS_NEVER,
+    v.access = &(ws_access){.next_use = WS_NEVER,
                            .kind = q->site->kind,
                            .marked = l1->marks && l1->marks[q->record->site],
                            .request_lines = q->line_count,

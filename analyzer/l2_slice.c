@@ -25,7 +25,7 @@ typedef struct {
     uint64_t now, tick;
     uint32_t near, home; // partitions
     cache_place place;   // in the first of them
-    ws_access access;
+    ws_access *access;
     counters *counts;
     cache_line *absent; // stands in for a line that the policy kept out
     bool watched;       // the observer has heard of this message
@@ -53,10 +53,10 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
     cache *c = v->cache;
     cache_entry e = {NO_SLOT, NO_SLOT, true};
     c->tick = v->tick + credit;
-    v->access.set = place_in(v, partition).set;
+    v->access->set = place_in(v, partition).set;
     if (v->usual ||
-        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, &v->access)))
-        e = cache_use(c, place_in(v, partition), tag_in(v, partition), &v->access, true, v->form);
+        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
+        e = cache_use(c, place_in(v, partition), tag_in(v, partition), v->access, true, v->form);
     cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
     if (e.victim != NO_SLOT)
         write_back(v, line);
@@ -200,13 +200,13 @@ ALWAYS_INLINE void copy_line(visit *v) {
 ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
     const message *m = v->message;
     static const ws_kind kinds[] = {WS_LOAD, WS_STORE, WS_ATOMIC, WS_STORE};
-    v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
+    *v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
                             .marked = m->flags & L2_MARKED};
     v->watched = false;
     if (v->l2->records_future)
         future_record(v->slice->future, m->line);
     else if (v->slice->future)
-        v->access.next_use = future_next_use(v->slice->future, tick);
+        v->access->next_use = future_next_use(v->slice->future, tick);
 }
 
 ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
@@ -218,6 +218,12 @@ ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
     v->place.set = (v->place.set - first_set) << v->far_bit;
 }
 
+// With loads, since the CPU drops prefetches that come this thick.
+static void read_through(const volatile void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += CPU_LINE_BYTES)
+        (void)((const volatile char *)start)[at];
+}
+
 // A whole L2's tags outgrow the CPU's caches, but a slice's do not. Reading one from end to end is
 // many times quicker per byte than waiting for its sets one by one.
 ALWAYS_INLINE void prefetch_slice(const cache *c, size_t messages) {
@@ -225,11 +231,8 @@ ALWAYS_INLINE void prefetch_slice(const cache *c, size_t messages) {
     size_t slots = (size_t)c->shape.sets * c->shape.ways;
     if (!c->memory || messages * SLOTS_PER_MESSAGE < slots)
         return;
-    for (const char *at = (const char *)c->lines; at < (const char *)c->written;
-         at += CPU_LINE_BYTES)
-        __builtin_prefetch(at, 0, 2);
-    for (size_t slot = 0; slot < slots; slot += CPU_LINE_BYTES / sizeof *c->prints)
-        __builtin_prefetch(&c->prints[slot], 0, 2);
+    read_through(c->lines, (size_t)((const char *)c->written - (const char *)c->lines));
+    read_through(c->prints, slots * sizeof *c->prints);
 }
 
 ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
@@ -249,7 +252,7 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
                g->l2.far_latency / 2,
                g->l2.hit_latency,
                (uint32_t)g->l2.merged_reads - 1,
-               .absent = &absent};
+               .access = &(ws_access){0}, .absent = &absent};
     uint32_t first_set = number * l2->slice_sets;
     uint64_t tick = c.tick;
     prefetch_slice(&c, messages->count);
