@@ -50,7 +50,7 @@ static void empty_sets(cache *c) {
 static void empty_pool(cache *c) {
     make_room(c, POOL_MOST_LINES);
     c->pool = c->pool ? c->pool : NEW(line_pool, 1);
-    *c->pool = (line_pool){.free_lines = c->shape.sets * c->shape.ways};
+    *c->pool = pool_of(c->shape.sets * c->shape.ways);
 }
 
 void cache_reset(cache *c, cache_shape shape) {

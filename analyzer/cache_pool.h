@@ -1,10 +1,8 @@
 // The tags of an H100's L1, as bench/hardware/probes/l1.cu finds them.
 //
 // There are 512 sets of 4 tags, whatever the carve-out, and fewer lines of data, which any set may
-// use. A set is ordered from safest to next out. A hit moves its line to the front and protects it.
-// At most two lines are protected, and a hit on the front one ends the other's protection. A new
-// line goes in behind those that are. When the data runs out, a pointer that goes round the sets
-// takes the last line of the next. A line that is waiting for a fill is passed over.
+// use. cache_pool.c says how a set is ordered. When the data runs out, a pointer that goes round
+// the sets takes the last line of the next. A line that is waiting for a fill is passed over.
 #pragma once
 
 #include "analyzer/cache_line.h"
@@ -12,22 +10,27 @@
 
 enum { POOL_SET_BITS = 9, POOL_SETS = 1 << POOL_SET_BITS, POOL_WAYS = 4 };
 enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
-enum { ENTRY_BITS = 4, ENTRY_WAY = 3, ENTRY_GOES_FIRST = 4, ENTRY_PROTECTED = 8 };
 
-// A set's four lines fill one line of the CPU's cache. Its `order` has an entry for each that is
-// there, the safest lowest. An entry is known by its first bit.
+// One state that a set can be in, and the numbers of those that it can go to. State 0 is empty.
+// The last index of a change is 1 if it leaves the line to go first.
 typedef struct {
-    uint16_t order;
-    uint8_t ways; // bit 2w is set if way w has a line
-    uint8_t end;  // past the last entry
-} pool_set;
+    uint16_t after_hit[POOL_WAYS][2], after_fill[2], after_eviction[POOL_WAYS];
+    uint8_t ways_out; // two bits for each line, the next to go lowest
+    uint8_t present;  // bit 2w is set if way w has a line
+    uint8_t free_way; // POOL_WAYS if there is none
+    bool gives_own;   // it is full, or its last line goes first
+} pool_state;
 
+extern pool_state pool_states[];
+extern uint16_t pool_hash[2][POOL_SETS];
+
+// A set's four lines fill one line of the CPU's cache.
 typedef struct {
     uint32_t free_lines, pointer;
-    pool_set sets[POOL_SETS];
+    uint16_t states[POOL_SETS];
 } line_pool;
 
-extern uint16_t pool_hash[2][POOL_SETS];
+line_pool pool_of(uint32_t lines);
 
 // The hardware numbers its sets by another form of the hash, so in ours the pointer's order is
 // mixed. The sets are stored in that order, which lets the CPU fetch them ahead of it.
@@ -38,106 +41,71 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
     return (uint32_t)set * MIXER % POOL_SETS;
 }
 
-ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, uint32_t set,
+ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
                                  uint64_t line) {
-    uint32_t found = simd_match_pairs(&lines[set * POOL_WAYS].tag, line) & pool->sets[set].ways;
-    return found ? set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
-}
-
-ALWAYS_INLINE uint32_t order_with(uint32_t order, uint32_t at, uint32_t entry) {
-    uint32_t before = order & ((1U << at) - 1);
-    return before | entry << at | (order ^ before) << ENTRY_BITS;
-}
-
-ALWAYS_INLINE uint32_t order_without(uint32_t order, uint32_t at) {
-    uint32_t before = (1U << at) - 1;
-    return (order & before) | (order >> ENTRY_BITS & ~before);
-}
-
-ALWAYS_INLINE void pool_promote(pool_set *set, uint32_t way, bool goes_first) {
-    const uint32_t ones = 0x1111, differences = (set->order ^ way * ones) & ENTRY_WAY * ones;
-    uint32_t at = (uint32_t)__builtin_ctz((differences - ones) & 8 * ones) - 3;
-    uint32_t others = order_without(set->order, at);
-    uint32_t lapsed = at ? ENTRY_PROTECTED << 2 * ENTRY_BITS : ENTRY_PROTECTED << ENTRY_BITS;
-    set->order = (uint16_t)(UNLIKELY(goes_first)
-                                ? order_with(others, set->end - ENTRY_BITS, way | ENTRY_GOES_FIRST)
-                                : (others << ENTRY_BITS | way | ENTRY_PROTECTED) & ~lapsed);
+    uint32_t found =
+        simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
+    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
 }
 
 // Of a set that has a line. Returns the slot.
-ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, uint32_t number,
+ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, size_t set,
                                   uint64_t now) {
-    pool_set set = pool->sets[number];
-    uint32_t last = set.end - ENTRY_BITS, at = last;
-    lines += number * POOL_WAYS;
-    while (UNLIKELY(line_pending(&lines[set.order >> at & ENTRY_WAY], now))) {
-        if (!at) {
-            at = last;
-            break;
-        }
-        at -= ENTRY_BITS;
-    }
-    uint32_t way = set.order >> at & ENTRY_WAY;
-    pool->sets[number] = (pool_set){(uint16_t)order_without(set.order, at),
-                                    (uint8_t)(set.ways ^ 1U << 2 * way), (uint8_t)last};
-    return number * POOL_WAYS + way;
+    const pool_state *state = &pool_states[pool->states[set]];
+    size_t way = state->ways_out % POOL_WAYS;
+    lines += set * POOL_WAYS;
+    // Past the last line, `ways_out` repeats the first.
+    for (unsigned skipped = 1;
+         skipped <= POOL_WAYS && UNLIKELY(is_ahead(lines[way].ready, now) && lines[way].pending);
+         skipped++)
+        way = ((size_t)state->ways_out >> 2 * (skipped % POOL_WAYS)) % POOL_WAYS;
+    pool->states[set] = state->after_eviction[way];
+    return (uint32_t)(set * POOL_WAYS + way);
 }
 
 // The next set with a line in it.
-ALWAYS_INLINE uint32_t pool_advance(line_pool *pool, const cache_line *lines) {
+ALWAYS_INLINE size_t pool_advance(line_pool *pool, const cache_line *lines) {
     enum { SETS_AHEAD = 8 };
-    uint32_t set = pool->pointer;
+    size_t set = pool->pointer;
     do
         set = (set + 1) % POOL_SETS;
-    while (UNLIKELY(!pool->sets[set].end));
-    __builtin_prefetch(&lines[(set + SETS_AHEAD) % POOL_SETS * POOL_WAYS]);
-    return pool->pointer = set;
+    while (UNLIKELY(!pool->states[set]));
+    __builtin_prefetch(&lines[(set + SETS_AHEAD) * POOL_WAYS]);
+    pool->pointer = (uint32_t)set;
+    return set;
 }
 
 // Frees a way of the set if it has none, and a line of data. Returns the victim's slot, if any.
-ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, uint32_t number,
+ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, size_t set,
                                       uint64_t now) {
-    pool_set set = pool->sets[number];
-    bool full = set.end == POOL_WAYS * ENTRY_BITS;
-    if (pool->free_lines && !full) {
+    const pool_state *state = &pool_states[pool->states[set]];
+    if (pool->free_lines && state->free_way < POOL_WAYS) {
         pool->free_lines--;
         return NO_SLOT;
     }
-    bool last_goes_first = (uint32_t)set.order << ENTRY_BITS >> set.end & ENTRY_GOES_FIRST;
-    return pool_evict(pool, lines, full | last_goes_first ? number : pool_advance(pool, lines),
-                      now);
-}
-
-// Returns the way.
-ALWAYS_INLINE uint32_t pool_insert(pool_set *set, bool goes_first) {
-    const uint32_t marks = ENTRY_PROTECTED | ENTRY_PROTECTED << ENTRY_BITS;
-    uint32_t bit = (uint32_t)__builtin_ctz(~(uint32_t)set->ways & 0x55), way = bit / 2;
-    uint32_t at =
-        goes_first ? set->end : (uint32_t)__builtin_popcount(set->order & marks) * ENTRY_BITS;
-    *set =
-        (pool_set){(uint16_t)order_with(set->order, at, way | (goes_first ? ENTRY_GOES_FIRST : 0)),
-                   (uint8_t)(set->ways | 1U << bit), (uint8_t)(set->end + ENTRY_BITS)};
-    return way;
+    return pool_evict(pool, lines, state->gives_own ? set : pool_advance(pool, lines), now);
 }
 
 typedef struct {
     uint64_t line, now;
-    uint32_t set;
+    size_t set;
     uint32_t needed; // sectors without which finding the tag is no hit
     bool may_allocate;
     bool goes_first; // the line is left as its set's next victim
 } pool_access;
 
 ALWAYS_INLINE cache_entry pool_use(line_pool *pool, const cache_line *lines, pool_access a) {
+    uint16_t *state = &pool->states[a.set];
     uint32_t slot = pool_find(pool, lines, a.set, a.line);
     if (slot != NO_SLOT) {
         if (a.goes_first || !(a.needed & ~(uint32_t)lines[slot].valid))
-            pool_promote(&pool->sets[a.set], slot % POOL_WAYS, a.goes_first);
+            *state = pool_states[*state].after_hit[slot % POOL_WAYS][a.goes_first];
         return (cache_entry){slot, NO_SLOT, false};
     }
     if (!a.may_allocate)
         return (cache_entry){NO_SLOT, NO_SLOT, true};
     uint32_t victim = pool_make_room(pool, lines, a.set, a.now);
-    return (cache_entry){a.set * POOL_WAYS + pool_insert(&pool->sets[a.set], a.goes_first), victim,
-                         true};
+    slot = (uint32_t)a.set * POOL_WAYS + pool_states[*state].free_way;
+    *state = pool_states[*state].after_fill[a.goes_first];
+    return (cache_entry){slot, victim, true};
 }

@@ -7,7 +7,7 @@
 // what its definition says.
 #include "analyzer/l1.h"
 
-enum { LINE_WRITES_BACK = 1 };
+enum { LINE_WRITES_BACK = 1, USUAL_MOST_LINES = 2 * WS_LANES };
 enum {
     HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
     HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
@@ -23,7 +23,9 @@ typedef struct {
     const request *q;
     counters *counts;
     uint64_t now, fills_free_at;
-    uint32_t hints;
+    const line_access *lines;
+    uint32_t line_count, hints;
+    uint16_t *pool_sets; // of the lines, if `usual`
     uint8_t l2_flags;
     message *posts; // the end of the log, if `usual`
     ws_access *access;
@@ -97,18 +99,21 @@ ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
 }
 
 // Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
-ALWAYS_INLINE l1_outcome enter(visit *v, uint64_t line, uint32_t needed, bool may_allocate) {
+ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool may_allocate) {
     cache *c = &v->l1->cache;
+    uint64_t line = v->lines[index].line;
     cache_place place = v->form >= FORM_GROWING ? (cache_place){0} : cache_locate(c->shape, line);
     c->tick++;
     if (!consult_policy(v, line, place.set))
         return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
-    cache_entry e = v->form == FORM_POOL
-                        ? pool_use(c->pool, c->lines,
-                                   (pool_access){line, v->now, pool_set_of(line), needed,
-                                                 may_allocate && !(v->hints & HINTS_NO_LINE),
-                                                 v->hints & HINTS_GOES_FIRST})
-                        : cache_use(c, place, line, v->access, may_allocate, v->form);
+    cache_entry e =
+        v->form == FORM_POOL
+            ? pool_use(c->pool, c->lines,
+                       (pool_access){line, v->now,
+                                     v->usual ? v->pool_sets[index] : pool_set_of(line), needed,
+                                     may_allocate && !(v->hints & HINTS_NO_LINE),
+                                     v->hints & HINTS_GOES_FIRST})
+            : cache_use(c, place, line, v->access, may_allocate, v->form);
     l1_outcome o = {e.slot, e.victim, .missed = e.missed};
     if (!v->usual && e.victim != NO_SLOT) {
         const cache_line *victim = &c->lines[e.victim];
@@ -177,9 +182,9 @@ ALWAYS_INLINE uint64_t load(visit *v) {
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
     bool goes_past = !v->usual && (v->hints & WS_HINT_BYPASS_L1 || v->l1->absent);
     uint64_t done = v->now + v->l1->gpu->l1.hit_latency;
-    for (uint32_t i = 0; i < q->line_count; i++) {
-        line_access part = q->lines[i];
-        l1_outcome o = goes_past ? go_past(v, part, true) : enter(v, part.line, part.sectors, true);
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        line_access part = v->lines[i];
+        l1_outcome o = goes_past ? go_past(v, part, true) : enter(v, i, part.sectors, true);
         uint64_t arrival = 0;
         if (UNLIKELY(o.slot == NO_SLOT)) {
             o.bypassed = true;
@@ -221,9 +226,9 @@ ALWAYS_INLINE uint64_t store(visit *v) {
         v->usual ? WRITE_THROUGH : (write_rule)(local ? g->l1.local_write : g->l1.write);
     bool may_allocate = v->usual || (rule != WRITE_EVICT && g->l1.write_allocate != ALLOCATE_NONE);
     bool goes_past = !v->usual && (v->hints & WS_HINT_BULK || v->l1->absent);
-    for (uint32_t i = 0; i < q->line_count; i++) {
-        line_access part = q->lines[i];
-        l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        line_access part = v->lines[i];
+        l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, i, 0, may_allocate);
         if (o.slot != NO_SLOT)
             o.hits = (uint8_t)store_line(v, part, o.slot, rule);
         if (o.slot == NO_SLOT || rule != WRITE_BACK)
@@ -236,20 +241,24 @@ ALWAYS_INLINE uint64_t store(visit *v) {
 }
 
 ALWAYS_INLINE uint64_t change(visit *v) {
-    for (uint32_t i = 0; i < v->q->line_count; i++) {
-        report(v, i, go_past(v, v->q->lines[i], true));
-        send(v, L2_ATOMIC, v->q->lines[i]);
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        report(v, i, go_past(v, v->lines[i], true));
+        send(v, L2_ATOMIC, v->lines[i]);
     }
     return v->now + v->l1->gpu->l1.fill_latency;
 }
 
 // All SMs' tags together outgrow the CPU's caches, so a request's sets are fetched side by side.
-ALWAYS_INLINE void prefetch_sets(const cache *c, const request *q, cache_form form) {
-    for (uint32_t i = 0; i < q->line_count && q->line_count > 1; i++) {
-        if (form == FORM_POOL) {
-            __builtin_prefetch(&c->lines[pool_set_of(q->lines[i].line) * POOL_WAYS]);
-        } else if (form <= FORM_HOOKED) {
-            uint32_t first = cache_locate(c->shape, q->lines[i].line).set * MATCH_WIDTH;
+ALWAYS_INLINE void prefetch_sets(const visit *v) {
+    const cache *c = &v->l1->cache;
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        if (v->form == FORM_POOL) {
+            size_t set = pool_set_of(v->lines[i].line);
+            __builtin_prefetch(&c->lines[set * POOL_WAYS]);
+            if (v->usual)
+                v->pool_sets[i] = (uint16_t)set;
+        } else if (v->form <= FORM_HOOKED) {
+            uint32_t first = cache_locate(c->shape, v->lines[i].line).set * MATCH_WIDTH;
             __builtin_prefetch(&c->prints[first]);
             __builtin_prefetch(&c->ranks[first]);
             __builtin_prefetch(&c->ranks[first + MATCH_WIDTH / 2]);
@@ -259,18 +268,28 @@ ALWAYS_INLINE void prefetch_sets(const cache *c, const request *q, cache_form fo
 
 ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, cache_form form,
                              bool usual) {
-    prefetch_sets(&l1->cache, q, form);
-    visit v = {form, usual, l1, q, counts, q->time, .hints = usual ? 0 : q->site->hints};
+    uint16_t pool_sets[USUAL_MOST_LINES];
+    visit v = {form,
+               usual,
+               l1,
+               q,
+               counts,
+               q->time,
+               .lines = q->lines,
+               .line_count = q->line_count,
+               .hints = usual ? 0 : q->site->hints,
+               .pool_sets = pool_sets};
+    prefetch_sets(&v);
     v.l2_flags =
         (uint8_t)((v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
                   (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
                   (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0));
     v.access = &(ws_access){.next_use = WS_NEVER,
-                           .kind = q->site->kind,
-                           .marked = l1->marks && l1->marks[q->record->site],
-                           .request_lines = q->line_count,
-                           .warp_age = q->warp_age,
-                           .resident_warps = q->resident_warps};
+                            .kind = q->site->kind,
+                            .marked = l1->marks && l1->marks[q->record->site],
+                            .request_lines = q->line_count,
+                            .warp_age = q->warp_age,
+                            .resident_warps = q->resident_warps};
     // Only the preset's own L1 holds the SM back, so another's backlog is cut to the same length.
     uint64_t now = q->time << FILL_FRACTION_BITS;
     v.fills_free_at =
@@ -298,8 +317,9 @@ enum {
         return serve(l1, q, counts, form, false);                                                  \
     }                                                                                              \
     static uint64_t usual_##form(l1_cache *l1, const request *q, counters *counts) {               \
-        return q->site->hints & RARE_HINTS ? any_##form(l1, q, counts)                             \
-                                           : serve(l1, q, counts, form, true);                     \
+        return q->site->hints & RARE_HINTS || q->line_count > USUAL_MOST_LINES                     \
+                   ? any_##form(l1, q, counts)                                                     \
+                   : serve(l1, q, counts, form, true);                                             \
     }
 
 DEFINE_SERVERS(FORM_LRU)

@@ -24,7 +24,9 @@ typedef struct {
     uint32_t last_warp;
     uint64_t done_at, issue_cycles, blocks_run;
     l1_cache *l1s; // the first sets the pace
-    uint64_t ready_at[MAX_SM_WARPS];
+    // The same times from the start of `wake_window`, cut to 16 bits, are much quicker to search.
+    uint16_t wakes[MAX_SM_WARPS];
+    uint64_t wake_window, ready_at[MAX_SM_WARPS];
     uint8_t block_of[MAX_SM_WARPS], age_of[MAX_SM_WARPS], resident_warps;
     warp_cursor warps[MAX_SM_WARPS];
     sm_block blocks[MAX_SM_WARPS];
@@ -59,6 +61,11 @@ typedef struct {
 
 static inline bool sm_can_run(const sm_state *sm, const sm_context *context) {
     return sm->starting || sm->clock < MIN(sm->dispatch_at, context->window_start + WINDOW_CYCLES);
+}
+
+static inline void sm_set_ready(sm_state *sm, uint64_t warp, uint64_t time) {
+    sm->ready_at[warp] = time;
+    sm->wakes[warp] = (uint16_t)MIN(MAX(time, sm->wake_window) - sm->wake_window, UINT16_MAX);
 }
 
 // Runs for as long as sm_can_run. An SM with nothing left to do has a clock of NEVER.

@@ -11,7 +11,7 @@ void sm_begin_launch(sm_state *sm, const sm_context *context) {
     sm->occupied = sm->starting = sm->turn = sm->issue_cycles = sm->blocks_run = 0;
     sm->last_warp = 0;
     for (uint32_t warp = 0; warp < MAX_SM_WARPS; warp++)
-        sm->ready_at[warp] = NEVER;
+        sm_set_ready(sm, warp, NEVER);
 }
 
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time) {
@@ -83,7 +83,7 @@ void sm_start_blocks(sm_state *sm, sm_context *context) {
             sm->block_of[warp] = (uint8_t)slot;
             uint64_t delay = hash_below(block->ordinal * MAX_SM_WARPS + warp - first,
                                         context->gpu->sm.start_spread);
-            sm->ready_at[warp] = sm_issue_time(context, next, sm->clock + delay);
+            sm_set_ready(sm, warp, sm_issue_time(context, next, sm->clock + delay));
         }
     }
     sm->starting = 0;
@@ -95,13 +95,13 @@ static void release_if_all_arrived(sm_state *sm, const sm_context *context, sm_b
     if (block->waiting != block->live)
         return;
     FOR_EACH_BIT (warp, block->waiting)
-        sm->ready_at[warp] = sm_issue_time(context, sm->warps[warp].run.begin, sm->clock);
+        sm_set_ready(sm, warp, sm_issue_time(context, sm->warps[warp].run.begin, sm->clock));
     block->waiting = 0;
 }
 
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp) {
     sm_block *block = &sm->blocks[sm->block_of[warp]];
-    sm->ready_at[warp] = NEVER;
+    sm_set_ready(sm, warp, NEVER);
     block->waiting |= UINT64_C(1) << warp;
     release_if_all_arrived(sm, context, block);
 }
@@ -114,7 +114,7 @@ void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp) {
 
 void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at) {
     sm_block *block = &sm->blocks[sm->block_of[warp]];
-    sm->ready_at[warp] = NEVER;
+    sm_set_ready(sm, warp, NEVER);
     block->live &= ~(UINT64_C(1) << warp);
     block->done_at = MAX(block->done_at, done_at);
     release_if_all_arrived(sm, context, block);

@@ -5,7 +5,7 @@
 // waits for them all before its next record. It waits for no store.
 #include "analyzer/sm.h"
 
-enum { NO_WARP = MAX_SM_WARPS, FEW_SLOTS = 8 };
+enum { NO_WARP = MAX_SM_WARPS };
 
 ALWAYS_INLINE uint32_t oldest_of(const sm_state *sm, uint64_t warps) {
     uint32_t oldest = (uint32_t)__builtin_ctzll(warps);
@@ -14,19 +14,24 @@ ALWAYS_INLINE uint32_t oldest_of(const sm_state *sm, uint64_t warps) {
     return oldest;
 }
 
+// For when the 16-bit times will not do.
+static uint32_t earliest_warp(const sm_state *sm) {
+    return simd_lowest(sm->ready_at, MAX_SM_WARPS, UINT64_MAX);
+}
+
 // In round-robin order, each warp that is ready when a round begins goes once. If none is ready,
 // the clock moves on; if that takes it to `until`, there is no warp.
-ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint32_t slots,
-                                   uint64_t until) {
+ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint64_t until) {
     if (!sm->turn) {
-        uint64_t earliest = simd_least(sm->ready_at, slots, low_bits(slots));
+        uint16_t wake = simd_least_of_64(sm->wakes);
+        uint64_t earliest =
+            LIKELY(wake < UINT16_MAX) ? sm->wake_window + wake : sm->ready_at[earliest_warp(sm)];
         sm->clock = MAX(sm->clock, MIN(earliest, sm->dispatch_at));
         if (sm->clock >= until)
             return NO_WARP;
-        uint64_t ready = simd_at_most(sm->ready_at, slots,
-                                      UNLIKELY(context->follows_times) ? earliest : sm->clock);
         if (UNLIKELY(context->follows_times))
-            return (uint32_t)__builtin_ctzll(ready);
+            return earliest_warp(sm);
+        uint64_t ready = simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
         if (UNLIKELY(context->gpu->sm.warp_order == ORDER_GREEDY_THEN_OLDEST))
             return sm->last_warp =
                        ready >> sm->last_warp & 1 ? sm->last_warp : oldest_of(sm, ready);
@@ -171,31 +176,34 @@ ALWAYS_INLINE void step(sm_state *sm, sm_context *context, sm_worker *worker, ui
     uint64_t ready_at = MAX(MAX(sm->ready_at[warp], sm->clock), waits ? done : 0);
 
     bool listed = r->listed;
-    if (UNLIKELY(run->begin == run->end))
+    if (run->begin == run->end && UNLIKELY(sm->warps[warp].next_entry != NO_MORE_RUNS))
         sm_next_run(sm, context, warp);
-    if (UNLIKELY(!run->begin)) {
+    if (run->begin == run->end) {
         sm_end_warp(sm, context, warp, ready_at);
     } else if (UNLIKELY(barrier && waits)) {
         sm_reach_barrier(sm, context, warp);
     } else {
-        sm->ready_at[warp] = sm_issue_time(context, run->begin, ready_at);
+        sm_set_ready(sm, warp, sm_issue_time(context, run->begin, ready_at));
         sm->turn |= (uint64_t)overlaps(context, site, listed, run->begin) << warp;
     }
 }
 
 void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
+    if (sm->wake_window != context->window_start) {
+        sm->wake_window = context->window_start;
+        for (uint32_t warp = 0; warp < MAX_SM_WARPS; warp++)
+            sm_set_ready(sm, warp, sm->ready_at[warp]);
+    }
     if (sm->starting)
         sm_start_blocks(sm, context);
-    uint32_t slots = context->resident_blocks * context->block_warps;
     uint64_t window_end = context->window_start + WINDOW_CYCLES;
-    request q = {.warp.sm = sm->number, .lines = worker->coalescer->lines};
-    // The records of a visit lie in as many places as there are warps.
-    FOR_EACH_BIT (warp, simd_at_most(sm->ready_at, slots, MIN(sm->dispatch_at, window_end)))
+    uint64_t until = MIN(sm->dispatch_at, window_end);
+    // The records that are due lie in as many places as there are warps.
+    FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
         __builtin_prefetch(sm->warps[warp].run.begin);
-    for (uint64_t until = 0; sm->clock < (until = MIN(sm->dispatch_at, window_end));) {
-        // Unused slots are never ready, and a search of fixed length is unrolled.
-        uint32_t warp = slots > FEW_SLOTS ? choose_warp(sm, context, MAX_SM_WARPS, until)
-                                          : choose_warp(sm, context, FEW_SLOTS, until);
+    request q = {.warp.sm = sm->number, .lines = worker->coalescer->lines};
+    for (; sm->clock < until; until = MIN(sm->dispatch_at, window_end)) {
+        uint32_t warp = choose_warp(sm, context, until);
         if (warp != NO_WARP)
             step(sm, context, worker, warp, &q);
     }

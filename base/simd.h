@@ -35,48 +35,67 @@ ALWAYS_INLINE uint64_t low_bits(uint32_t count) {
     return UINT64_MAX >> (64 - count);
 }
 
-// Bit i is set where items[i] <= limit. There are from 1 to 64 items.
-ALWAYS_INLINE uint64_t simd_at_most(const uint64_t *items, uint32_t count, uint64_t limit) {
-    uint64_t found = 0;
-#ifdef __AVX512BW__
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < count; i += 8) {
-        __mmask8 present = (__mmask8)(low_bits(count) >> i);
-        __m512i part = _mm512_maskz_loadu_epi64(present, items + i);
-        found |= (uint64_t)_mm512_mask_cmple_epu64_mask(present, part,
-                                                        _mm512_set1_epi64((long long)limit))
-                 << i;
-    }
+ALWAYS_INLINE uint16_t simd_least_of_64(const uint16_t items[64]) {
+#ifdef __AVX2__
+    const __m256i *parts = (const __m256i *)items;
+    __m256i least = _mm256_min_epu16(
+        _mm256_min_epu16(_mm256_loadu_si256(parts), _mm256_loadu_si256(parts + 1)),
+        _mm256_min_epu16(_mm256_loadu_si256(parts + 2), _mm256_loadu_si256(parts + 3)));
+    return (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(
+        _mm_min_epu16(_mm256_castsi256_si128(least), _mm256_extracti128_si256(least, 1))));
 #else
-    for (uint32_t i = count; i--;)
-        found = found << 1 | (items[i] <= limit);
-#endif
-    return found;
-}
-
-// The lowest of those of the 1 to 64 items that have a bit in `among`.
-ALWAYS_INLINE uint64_t simd_least(const uint64_t *items, uint32_t count, uint64_t among) {
-#ifdef __AVX512BW__
-    __m512i least = _mm512_set1_epi64(-1);
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < count; i += 8) {
-        __mmask8 present = (__mmask8)(among >> i);
-        least = _mm512_mask_min_epu64(least, present, least,
-                                      _mm512_maskz_loadu_epi64(present, items + i));
-    }
-    return _mm512_reduce_min_epu64(least);
-#else
-    uint64_t least = UINT64_MAX;
-    for (uint32_t i = 0; i < count; i++)
-        least = MIN(least, items[i] | ((among >> i & 1) - 1));
+    uint16_t least = UINT16_MAX;
+    for (unsigned i = 0; i < 64; i++)
+        least = MIN(least, items[i]);
     return least;
 #endif
 }
 
-// The position of the first item that is as low.
+// Bit i is set where items[i] <= limit.
+ALWAYS_INLINE uint64_t simd_at_most_of_64(const uint16_t items[64], uint16_t limit) {
+    uint64_t found = 0;
+#ifdef __AVX512BW__
+    __m512i most = _mm512_set1_epi16((short)limit);
+    found = _mm512_cmple_epu16_mask(_mm512_loadu_si512(items), most) |
+            (uint64_t)_mm512_cmple_epu16_mask(_mm512_loadu_si512(items + 32), most) << 32;
+#else
+#pragma GCC unroll 4
+    for (unsigned first = 0; first < 64; first += MATCH_WIDTH) {
+        uint16_t raised[MATCH_WIDTH];
+        for (unsigned i = 0; i < MATCH_WIDTH; i++)
+            raised[i] = MAX(items[first + i], limit);
+        found |= (uint64_t)simd_match(raised, limit) << first;
+    }
+#endif
+    return found;
+}
+
+// The position of the first of the lowest, of those of the 1 to 64 items that have a bit in
+// `among`.
 ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count, uint64_t among) {
-    return (uint32_t)__builtin_ctzll(among &
-                                     simd_at_most(items, count, simd_least(items, count, among)));
+#ifdef __AVX512BW__
+    __m512i least = _mm512_set1_epi64(-1);
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < count; i += 8)
+        least = _mm512_mask_min_epu64(least, (__mmask8)(among >> i), least,
+                                      _mm512_maskz_loadu_epi64((__mmask8)(among >> i), items + i));
+    least = _mm512_set1_epi64((long long)_mm512_reduce_min_epu64(least));
+    uint64_t found = 0;
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < count; i += 8)
+        found |= (uint64_t)_mm512_cmpeq_epu64_mask(
+                     least, _mm512_maskz_loadu_epi64((__mmask8)(among >> i), items + i))
+                 << i;
+    return (uint32_t)__builtin_ctzll(found & among);
+#else
+    (void)count;
+    uint64_t at = (uint64_t)__builtin_ctzll(among), least = items[at];
+    FOR_EACH_BIT (i, among) {
+        at = items[i] < least ? i : at;
+        least = MIN(least, items[i]);
+    }
+    return (uint32_t)at;
+#endif
 }
 
 // The same for 16 items below 2^57, which leaves room to carry each one's position along.

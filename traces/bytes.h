@@ -53,7 +53,7 @@ static inline uint64_t get_word(byte_reader *in, size_t bytes) {
     return value;
 }
 
-static inline uint64_t get_varint(byte_reader *in) {
+static inline uint64_t get_long_varint(byte_reader *in) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         uint64_t byte = *in->at++;
@@ -63,6 +63,10 @@ static inline uint64_t get_varint(byte_reader *in) {
     }
     in->failed = true;
     return 0;
+}
+
+ALWAYS_INLINE uint64_t get_varint(byte_reader *in) {
+    return LIKELY(in->at < in->end && *in->at < 0x80) ? *in->at++ : get_long_varint(in);
 }
 
 // Maps differences of either sign to small numbers: 0, -1, 1, -2, ...

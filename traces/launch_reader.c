@@ -100,46 +100,48 @@ static void let_go(launch_reader *r, held_frame *held) {
     *held = (held_frame){0};
 }
 
-static const stored_run *find_run(held_frame *held, uint64_t warp_number) {
+ALWAYS_INLINE const stored_run *find_run(held_frame *held, uint64_t warp_number) {
     const stored_run *runs = held->decoded->runs.items;
     size_t count = held->decoded->runs.count;
     // Right at the first guess unless warps without records lie between.
-    size_t at = held->runs_taken || !count ? held->next_run : warp_number - runs[0].warp_number;
-    if (at >= count || runs[at].warp_number != warp_number)
+    size_t at = held->runs_taken++ || !count ? held->next_run : warp_number - runs[0].warp_number;
+    if (UNLIKELY(at >= count || runs[at].warp_number != warp_number)) {
         LOWER_BOUND(at, count, runs[middle].warp_number < warp_number);
+        if (at == count || runs[at].warp_number != warp_number)
+            return NULL;
+    }
     held->next_run = at + 1;
-    held->runs_taken++;
-    return at < count && runs[at].warp_number == warp_number ? &runs[at] : NULL;
+    return &runs[at];
 }
 
-static const index_entry *next_entry(const launch_reader *r, warp_cursor *c) {
-    uint64_t group = c->warp_number / INDEX_GROUP_WARPS;
-    while (c->next_entry < r->index.entries.count) {
-        const index_entry *entry = &r->index.entries.items[c->next_entry];
-        if (entry->group > group)
-            break;
-        c->next_entry++;
-        if (entry->group == group && entry->warps >> c->warp_number % INDEX_GROUP_WARPS & 1)
-            return entry;
-    }
-    return NULL;
+// The first entry from `at` on that has the warp, or NO_MORE_RUNS.
+ALWAYS_INLINE size_t entry_with(const launch_index *index, size_t at, uint64_t warp_number) {
+    uint64_t group = warp_number / INDEX_GROUP_WARPS;
+    for (; at < index->entries.count && index->entries.items[at].group <= group; at++)
+        if (index->entries.items[at].group == group &&
+            index->entries.items[at].warps >> warp_number % INDEX_GROUP_WARPS & 1)
+            return at;
+    return NO_MORE_RUNS;
+}
+
+static bool hold(launch_reader *r, uint32_t frame, held_frame *held, ws_error *error) {
+    let_go(r, held);
+    held->frame = frame;
+    return (held->decoded = frame_cache_hold(r->frames, frame, error)) != NULL;
 }
 
 // The run is copied, so that memory follows the number of cursors and not the frames they are in.
-static bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, ws_error *error) {
+ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, ws_error *error) {
     c->run.begin = c->run.end = NULL;
-    const index_entry *entry = next_entry(r, c);
-    if (!entry)
+    if (c->next_entry == NO_MORE_RUNS)
         return true;
-    if (!held->decoded || held->frame != entry->frame) {
-        let_go(r, held);
-        held->frame = entry->frame;
-        if (!(held->decoded = frame_cache_hold(r->frames, entry->frame, error)))
-            return false;
-    }
+    uint32_t frame = r->index.entries.items[c->next_entry].frame;
+    c->next_entry = entry_with(&r->index, c->next_entry + 1, c->warp_number);
+    if ((!held->decoded || held->frame != frame) && !hold(r, frame, held, error))
+        return false;
     const stored_run *run = find_run(held, c->warp_number);
     if (!run)
-        return wst_damaged(r->trace, r->index.frames.items[entry->frame].offset,
+        return wst_damaged(r->trace, r->index.frames.items[frame].offset,
                            "the frame lacks a warp that its index names", error);
     size_t count = run->end - run->begin;
     VECTOR_RESERVE(c->words, count);
@@ -161,7 +163,7 @@ static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block
     for (uint32_t i = 0; ok && i < count; i++) {
         cursors[i].run.warp = (ws_warp){block, first + i, WS_UNKNOWN_SM};
         cursors[i].warp_number = first_number + i;
-        cursors[i].next_entry = first_entry;
+        cursors[i].next_entry = entry_with(&r->index, first_entry, first_number + i);
         ok = take_run(r, &cursors[i], &held, error);
     }
     let_go(r, &held);

@@ -13,11 +13,13 @@ void launch_reader_close(launch_reader *reader);
 uint64_t launch_reader_block_count(const launch_reader *reader);
 uint64_t launch_reader_block(const launch_reader *reader, uint64_t ordinal);
 
+#define NO_MORE_RUNS SIZE_MAX
+
 // A place in one warp's records. Start with all zeros; it may be reused for warp after warp.
 typedef struct {
     record_run run; // valid until the cursor is next used
     uint64_t warp_number;
-    size_t next_entry;
+    size_t next_entry; // of the launch's index, or NO_MORE_RUNS
     VECTOR(uint64_t) words;
 } warp_cursor;
 

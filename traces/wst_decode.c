@@ -1,3 +1,4 @@
+// Compiled for each instruction set.
 #include "traces/wst_records.h"
 
 typedef struct {
@@ -163,8 +164,8 @@ static bool decode_runs(decoder *d, uint64_t warps, decoded_frame *frame) {
     return true;
 }
 
-bool wst_decode_records(byte_reader payload, const ws_launch *launch, uint32_t sites,
-                        decoded_frame *frame) {
+bool ISA(wst_decode_records)(byte_reader payload, const ws_launch *launch, uint32_t sites,
+                             decoded_frame *frame) {
     decoder d = {.mask = UINT32_MAX, .sites = sites, .timed = launch->flags & WS_LAUNCH_TIMED};
     uint64_t lengths[WST_COLUMNS];
     for (int column = 0; column < WST_COLUMNS; column++)
@@ -181,9 +182,4 @@ bool wst_decode_records(byte_reader payload, const ws_launch *launch, uint32_t s
         if (d.columns[column].failed || bytes_left(&d.columns[column]))
             return false;
     return true;
-}
-
-void decoded_frame_free(decoded_frame *frame) {
-    free(frame->runs.items);
-    free(frame->words.items);
 }

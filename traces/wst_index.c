@@ -87,6 +87,6 @@ bool index_read_frame(const trace *t, size_t launch, wst_extent extent, wst_fram
     if (!wst_read_frame(t, extent, stored, error))
         return false;
     return (stored->type == WST_RECORDS &&
-            wst_decode_records(stored->payload, &l->info, l->sites, frame)) ||
+            ISA_BEST(wst_decode_records)(stored->payload, &l->info, l->sites, frame)) ||
            wst_damaged(t, extent.offset, "a malformed frame of records", error);
 }

@@ -2,6 +2,7 @@
 // The encoder and the decoder keep the same history, defined here. See docs/format.md.
 #pragma once
 
+#include "base/isa.h"
 #include "traces/bytes.h"
 #include "traces/record.h"
 
@@ -103,6 +104,11 @@ typedef struct {
 } decoded_frame;
 
 // Returns false if the payload is malformed, or names a warp or site that the launch lacks.
-bool wst_decode_records(byte_reader payload, const ws_launch *launch, uint32_t sites,
-                        decoded_frame *frame);
-void decoded_frame_free(decoded_frame *frame);
+typedef bool record_decoder(byte_reader payload, const ws_launch *launch, uint32_t sites,
+                            decoded_frame *frame);
+ISA_DECLARE(record_decoder, wst_decode_records);
+
+static inline void decoded_frame_free(decoded_frame *frame) {
+    free(frame->runs.items);
+    free(frame->words.items);
+}
