@@ -8,6 +8,7 @@
 #include "analyzer/cache_pool.h"
 #include "analyzer/cache_wide.h"
 #include "analyzer/coalesce.h"
+#include "base/simd.h"
 
 typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "analyzer/cache_line.h"
-#include "base/simd.h"
 
 enum { POOL_SET_BITS = 9, POOL_SETS = 1 << POOL_SET_BITS, POOL_WAYS = 4 };
 enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
@@ -16,7 +15,7 @@ enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
 typedef struct {
     uint16_t after_hit[POOL_WAYS][2], after_fill[2], after_eviction[POOL_WAYS];
     uint8_t ways_out; // two bits for each line, the next to go lowest
-    uint8_t present;  // bit 2w is set if way w has a line
+    uint8_t present;  // a bit for each way that has a line
     uint8_t free_way; // POOL_WAYS if there is none
     bool gives_own;   // it is full, or its last line goes first
 } pool_state;
@@ -43,9 +42,13 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
 
 ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
                                  uint64_t line) {
-    uint32_t found =
-        simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
-    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
+    // One by one: a vector load would stall on the stores that have just changed these lines.
+    uint32_t found = 0;
+#pragma GCC unroll 4
+    for (size_t way = 0; way < POOL_WAYS; way++)
+        found |= (uint32_t)(lines[set * POOL_WAYS + way].tag == line) << way;
+    found &= pool_states[pool->states[set]].present;
+    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) : NO_SLOT;
 }
 
 // Of a set that has a line. Returns the slot.

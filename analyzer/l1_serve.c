@@ -70,7 +70,8 @@ ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
     enum { LINES_PER_LATENCY = 32 };
     const l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
-    v->fills_free_at += lane_count(sectors) * l1->sector_cost;
+    v->fills_free_at +=
+        MAX(lane_count(sectors) * l1->sector_cost, l1->gpu->l1.fill_interval << FILL_FRACTION_BITS);
     uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition,
                                  l1->gpu->l1.fill_spread);
     return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency + spread;

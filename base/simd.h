@@ -123,17 +123,6 @@ ALWAYS_INLINE uint32_t simd_lowest_small(const uint64_t items[16]) {
 #endif
 }
 
-// Bit i is set where items[i] equals `value`, for i of 0, 2, 4 and 6; other bits mean nothing.
-ALWAYS_INLINE uint32_t simd_match_pairs(const void *pairs, uint64_t value) {
-#ifdef __AVX512BW__
-    return _mm512_cmpeq_epu64_mask(_mm512_loadu_si512(pairs), _mm512_set1_epi64((long long)value));
-#else
-    const uint64_t *items = pairs;
-    return (uint32_t)(items[0] == value) | (uint32_t)(items[2] == value) << 2 |
-           (uint32_t)(items[4] == value) << 4 | (uint32_t)(items[6] == value) << 6;
-#endif
-}
-
 // Sets places[i] to the number of items below items[i]. There are from 1 to 32.
 ALWAYS_INLINE void simd_count_below(const uint64_t *items, uint32_t count, uint64_t places[32]) {
 #ifdef __AVX512BW__
