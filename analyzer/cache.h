@@ -54,6 +54,10 @@ void cache_reset(cache *c, cache_shape shape);
 void cache_free(cache *c);
 // The memory of a cache that never evicts; 0 for any other.
 uint64_t cache_growing_bytes(const cache *c);
+// All the tags of a level outgrow the CPU's caches, but those of one SM or slice do not. This reads
+// them in if `accesses` are to come, which per byte is many times quicker than waiting for each
+// set.
+void cache_warm(const cache *c, uint64_t accesses);
 bool policy_is_lru(const ws_policy *policy);
 
 typedef struct {

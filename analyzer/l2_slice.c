@@ -201,7 +201,7 @@ ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
     const message *m = v->message;
     static const ws_kind kinds[] = {WS_LOAD, WS_STORE, WS_ATOMIC, WS_STORE};
     *v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
-                            .marked = m->flags & L2_MARKED};
+                             .marked = m->flags & L2_MARKED};
     v->watched = false;
     if (v->l2->records_future)
         future_record(v->slice->future, m->line);
@@ -216,23 +216,6 @@ ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
     v->near = v->l2->partition_of_sm[m->sm];
     v->place = cache_locate(v->l2->shape, m->line);
     v->place.set = (v->place.set - first_set) << v->far_bit;
-}
-
-// With loads, since the CPU drops prefetches that come this thick.
-static void read_through(const volatile void *start, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += CPU_LINE_BYTES)
-        (void)((const volatile char *)start)[at];
-}
-
-// A whole L2's tags outgrow the CPU's caches, but a slice's do not. Reading one from end to end is
-// many times quicker per byte than waiting for its sets one by one.
-ALWAYS_INLINE void prefetch_slice(const cache *c, size_t messages) {
-    enum { SLOTS_PER_MESSAGE = 16 };
-    size_t slots = (size_t)c->shape.sets * c->shape.ways;
-    if (!c->memory || messages * SLOTS_PER_MESSAGE < slots)
-        return;
-    read_through(c->lines, (size_t)((const char *)c->written - (const char *)c->lines));
-    read_through(c->prints, slots * sizeof *c->prints);
 }
 
 ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
@@ -252,10 +235,11 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
                g->l2.far_latency / 2,
                g->l2.hit_latency,
                (uint32_t)g->l2.merged_reads - 1,
-               .access = &(ws_access){0}, .absent = &absent};
+               .access = &(ws_access){0},
+               .absent = &absent};
     uint32_t first_set = number * l2->slice_sets;
     uint64_t tick = c.tick;
-    prefetch_slice(&c, messages->count);
+    cache_warm(&slice->cache, messages->count);
     for (const message *m = messages->items, *end = m + messages->count; m < end; m++) {
         v.message = m;
         v.counts = &rows[m->row];

@@ -22,7 +22,7 @@ typedef struct {
     uint64_t occupied, starting; // block slots: in use, and dealt but not yet read
     uint64_t turn;               // warp slots that are yet to go in this round
     uint32_t last_warp;
-    uint64_t done_at, issue_cycles, blocks_run;
+    uint64_t done_at, issue_cycles, blocks_run, last_visit_accesses;
     l1_cache *l1s; // the first sets the pace
     // The same times from the start of `wake_window`, cut to 16 bits, are much quicker to search.
     uint16_t wakes[MAX_SM_WARPS];

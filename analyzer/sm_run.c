@@ -201,10 +201,14 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
         __builtin_prefetch(sm->warps[warp].run.begin);
+    for (size_t h = 0; h < context->hierarchies; h++)
+        cache_warm(&sm->l1s[h].cache, sm->last_visit_accesses);
+    uint64_t first_tick = sm->l1s[0].cache.tick;
     request q = {.warp.sm = sm->number, .lines = worker->coalescer->lines};
     for (; sm->clock < until; until = MIN(sm->dispatch_at, window_end)) {
         uint32_t warp = choose_warp(sm, context, until);
         if (warp != NO_WARP)
             step(sm, context, worker, warp, &q);
     }
+    sm->last_visit_accesses = sm->l1s[0].cache.tick - first_tick;
 }
