@@ -60,3 +60,15 @@ def test_a_misleading_name_or_the_input_is_refused(trace, tmp_path):
     assert "--format" in run("analyze", trace, "-o", tmp_path / "rows.csv", status=2).stderr
     (tmp_path / "link").symlink_to(trace)
     assert "it is the input" in run("analyze", trace, "-o", tmp_path / "link", status=2).stderr
+
+
+def test_damage_is_noticed_and_edits_are_not_damage(trace, tmp_path):
+    saved = tmp_path / "results.h5"
+    run("analyze", trace, "-o", saved)
+    damaged = bytearray(saved.read_bytes())
+    damaged[damaged.index(b"Sectors read from DRAM")] ^= 1
+    (tmp_path / "damaged.h5").write_bytes(damaged)
+    assert "is damaged" in run("plot", tmp_path / "damaged.h5", "-o", tmp_path, status=2).stderr
+    with h5py.File(saved, "r+") as file:
+        file.attrs.modify("format_version", 1)
+    run("plot", saved, "-o", tmp_path)

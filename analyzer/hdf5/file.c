@@ -1,5 +1,7 @@
 #include "analyzer/hdf5/file.h"
 
+#include "analyzer/hdf5/seal.h"
+
 enum { CHUNK_BYTES = 1 << 19, DEFLATE_LEVEL = 1 };
 
 static ws_error first_failure;
@@ -54,6 +56,8 @@ bool hdf5_finish(hid_t file, output_file *output, bool ok, ws_error *error) {
     H5Fclose(file);
     if (ok && !hdf5_ok(error))
         ok = FAIL_IN(error, "cannot write %s", output_file_path(output));
+    if (ok)
+        seal_append(output_file_stream(output));
     return output_file_finish(output, ok, error);
 }
 

@@ -1,4 +1,5 @@
 #include "analyzer/hdf5/file.h"
+#include "analyzer/hdf5/seal.h"
 #include "analyzer/saved_results.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -241,6 +242,8 @@ results *results_load(const char *path, ws_error *error) {
         error_set(error, "%s", strerror(errno));
     else if (!is_saved_results(path))
         error_set(error, "not a file of saved results, such as `analyze -o RESULTS.h5` makes");
+    else if (!seal_holds(path))
+        error_set(error, "the file is damaged: its checksum does not match");
     else
         r = read_file(path, error);
     if (!r)
