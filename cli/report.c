@@ -45,17 +45,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     }
 }
 
-static bool asks_for_a_replay(const study *s) {
-    const model_options *m = &s->model;
-    return s->selection.kernel || s->selection.launches || m->gpu || m->settings.count ||
-           m->policies.count || m->l2_policies.count || m->cold || m->keep_l1 ||
-           strcmp(m->schedules.items[0].text, "round-robin") != 0;
-}
-
 static bool get_results(study *s, ws_error *error) {
     if (!is_saved_results(s->input.path))
         return study_open(s, "report", error) && report_analyses(s, error);
-    if (asks_for_a_replay(s) || s->output.save_path)
+    if (study_asks_for_a_replay(s) || s->output.save_path)
         return FAIL(error,
                     "%s holds saved results: to choose launches or a model, or to --save, "
                     "give the trace instead",
@@ -91,7 +84,7 @@ static int run(int argc, char **argv, ws_error *error) {
     report_options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     bool ok = gnuplot_check(error) && report(&options, error);
-    study_finish(&options.study, false, error); // the page has taken the place of printed tables
+    study_close(&options.study);
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
