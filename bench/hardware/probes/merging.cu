@@ -26,6 +26,25 @@ __global__ void measured(const char *data, const __grid_constant__ Team team, Re
         await(access(ld_cg, line + lane * 4));
     }
 }
+// Warps of one SM miss on different sectors of the same line, `delay` cycles apart.
+__global__ void measured(const char *data, unsigned delay) {
+    unsigned sector = threadIdx.x / 32;
+    uint64_t round = nanoseconds() / ROUND_NS + 1;
+    for (uint64_t end = round + ROUNDS; round < end; round++) {
+        while (nanoseconds() < round * ROUND_NS) {
+        }
+        wait_cycles(sector * delay);
+        timed(ld, data + round % PLACES * LINE + sector * 32);
+    }
+}
+static void run_sector_each(unsigned delay) {
+    static const char *data = zeros<char>(PLACES * LINE);
+    printf("case sector_per_warp delay=%u cold\n", delay);
+    empty_l2();
+    measured<<<1, 128>>>(data, delay);
+    finish();
+}
+
 __global__ void warm_up(const char *data) {
     for (size_t at = threadIdx.x * 4; at < PLACES * MAX_LINES * LINE; at += blockDim.x * 4)
         await(access(ld_cg, data + at));
@@ -40,7 +59,7 @@ static void run(const std::string &name, const std::vector<int> &sms, Reads read
             on_each_sm(warm_up, 1024, data);
         else
             empty_l2();
-        on_each_sm(measured, (int)(reads.lines * reads.repeats * 32), data, Team(sms), reads);
+        on_each_sm<const char *, Team, Reads>(measured, (int)(reads.lines * reads.repeats * 32), data, Team(sms), reads);
     }
 }
 
@@ -72,6 +91,11 @@ int main() {
         run("one_per_gpc", leaders, {0, lines});
         run("all", all, {0, lines});
     }
+    for (unsigned delay : {0, 30, 100, 300})
+        run_sector_each(delay);
+    for (unsigned lanes : {0x1, 0xff, 0xffff})
+        for (unsigned lines : {1, 32})
+            run("all_lanes_" + std::to_string(lanes), all, {0, lines, 1, lanes, lanes});
     for (unsigned delay : {0, 100}) {
         run("line_then_sector", {0, 1}, {delay, 1, 1, ~0u, 0xff});
         run("sector_then_line", {0, 1}, {delay, 1, 1, 0xff, ~0u});
