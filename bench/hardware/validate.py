@@ -183,7 +183,9 @@ def plot(sets, path):
         points = ", ".join(f"'-' title '{name}' pt {6 - 2 * i}" for i, name in enumerate(series))
         script.append(f"set title '{title}'; plot {limits}{limits} {points}, x notitle lc 'gray'")
         for results in series.values():
-            script += [f"{getattr(r.hardware, measure)} {getattr(r.model, measure)}" for r in results]
+            script += [
+                f"{getattr(r.hardware, measure)} {getattr(r.model, measure)}" for r in results
+            ]
             script.append("e")
     script.append("unset multiplot\n")
     with path.open("w") as file:

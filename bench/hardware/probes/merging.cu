@@ -59,7 +59,8 @@ static void run(const std::string &name, const std::vector<int> &sms, Reads read
             on_each_sm(warm_up, 1024, data);
         else
             empty_l2();
-        on_each_sm<const char *, Team, Reads>(measured, (int)(reads.lines * reads.repeats * 32), data, Team(sms), reads);
+        on_each_sm<const char *, Team, Reads>(measured, (int)(reads.lines * reads.repeats * 32),
+                                              data, Team(sms), reads);
     }
 }
 
