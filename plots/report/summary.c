@@ -12,7 +12,9 @@ static void write_policy_verdict(page *p, const char *kernel) {
     if (ideal == NO_ROW || ideal == 0)
         return;
     if (l1_miss_rate(policies, 0) - l1_miss_rate(policies, ideal) < 0.005)
-        html(p, "A larger or smarter L1 would not help: one that never evicts misses as often. ");
+        html(
+            p,
+            "A larger or smarter L1 would not help: one that never evicts misses about as often. ");
     else
         html(p, "An L1 that never evicts would miss <b>%s</b>. ",
              percent_text(v, l1_miss_rate(policies, ideal)));
