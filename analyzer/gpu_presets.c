@@ -24,12 +24,19 @@ typedef struct {
 
 static bool load_built_in(gpu *g, const char *name, ws_error *error);
 
-static int on_setting(void *context, const char *section, const char *name, const char *value) {
+static char *unquoted(const char *value) {
+    size_t length = strlen(value);
+    bool quoted = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
+    return text_format("%.*s", (int)length - 2 * quoted, value + quoted);
+}
+
+static int on_setting(void *context, const char *section, const char *name, const char *text) {
     loading *l = context;
     if (l->failed)
         return true;
     bool top = !*section || strcasecmp(section, "gpu") == 0;
     char *key = text_format("%s%s%s", top ? "" : section, top ? "" : ".", name);
+    char *value = unquoted(text);
     if (strcasecmp(key, "based_on") != 0)
         l->failed = !gpu_set(l->gpu, key, value, &l->error);
     else if (l->started)
@@ -37,6 +44,7 @@ static int on_setting(void *context, const char *section, const char *name, cons
     else
         l->failed = !load_built_in(l->gpu, value, &l->error);
     free(key);
+    free(value);
     l->started = true;
     return !l->failed;
 }
@@ -75,6 +83,8 @@ static bool load_built_in(gpu *g, const char *name, ws_error *error) {
 static bool load_file(gpu *g, const char *path, FILE *file, ws_error *error) {
     char *text = NEW(char, MAX_PRESET_BYTES + 2);
     size_t bytes = fread(text, 1, MAX_PRESET_BYTES + 1, file);
+    for (char *end = text; (end = strchr(end, '\r')); end++)
+        *end = end[1] == '\n' ? ' ' : '\n';
     bool ok = false;
     if (ferror(file))
         error_set(error, "%s: %s", path, strerror(errno));

@@ -75,3 +75,11 @@ def test_a_geometry_of_the_users_own_is_a_textbook_cache(tmp_path):
     trace = write(tmp_path / "t.csv", [line(0)])
     for options, policy in [([], "hopper"), (["--set=l1.size=32K"], "lru")]:
         assert rows("analyze", trace, "--gpu", "h100", *options)[0]["policy"] == policy
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_preset_file_may_have_any_line_end_and_quoted_values(tmp_path, end):
+    preset = tmp_path / "tiny.ini"
+    preset.write_text('[l1]\nsize = "256"\nways = 2\n', newline=end)
+    trace = write(tmp_path / "t.csv", [line(0), line(1), line(2), line(0)])
+    assert rows("analyze", trace, "--gpu", preset)[0]["l1_load_misses"] == "16"

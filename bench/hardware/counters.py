@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs a workload or probe under Nsight Compute and prints its counters as CSV, a row per launch."""
+"""Runs a workload or probe under Nsight Compute and prints each launch's counters as CSV."""
 
 import argparse
 import csv
