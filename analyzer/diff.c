@@ -5,6 +5,8 @@
 #include "base/hash.h"
 #include "base/number.h"
 
+#include <assert.h>
+
 enum { SIDES = 2, MOST_METRICS = 64, TEXT_ROWS = 60, WHOLE_NAME = 1000 };
 #define NO_KERNEL SIZE_MAX
 
@@ -34,6 +36,7 @@ table *diff_metrics(void) {
     table *t = table_new("", "");
     counters_add_columns(t);
     table_add_column(t, est_cycles_column);
+    assert(t->columns.count <= MOST_METRICS);
     return t;
 }
 
@@ -66,7 +69,7 @@ static void work_out_rates(const table *metrics, double *values) {
 }
 
 static void sum_kernels(const table *metrics, const table *t, side *s) {
-    size_t from[MOST_METRICS];
+    size_t from[MOST_METRICS] = {0};
     for (size_t m = 0; m < metrics->columns.count; m++)
         from[m] = table_column(t, metrics->columns.items[m].name);
     if (table_column(t, "sm") != NO_COLUMN) // SMs run side by side

@@ -146,14 +146,16 @@ static void examine_arrays(examiner *x) {
     bool *done = NEW(bool, p->ran.count);
     for (size_t i = 0; i < p->ran.count; i++) {
         fault f = done[i] ? FAULTS : global_fault(&p->ran.items[i]);
-        for (size_t k = i; f != FAULTS && k < p->ran.count; k++) {
+        if (f == FAULTS)
+            continue;
+        VECTOR_PUSH(x->group, &p->ran.items[i]);
+        for (size_t k = i + 1; k < p->ran.count; k++) {
             if (share_a_cure(&p->ran.items[i], &p->ran.items[k], f)) {
                 VECTOR_PUSH(x->group, &p->ran.items[k]);
                 done[k] = true;
             }
         }
-        if (f != FAULTS)
-            accuse_array(x, f);
+        accuse_array(x, f);
     }
     free(done);
 }

@@ -99,9 +99,9 @@ void add_measure_columns(table *out, measure_view view) {
 static void put_cells(table *out, const measure *list, size_t count, const figures *f) {
     const uint64_t *words = (const uint64_t *)f;
     for (const measure *m = list; m < list + count; m++) {
-        uint64_t part = words[m->part / sizeof *words];
+        uint64_t part = words[m->part / sizeof *words], whole = words[m->whole / sizeof *words];
         if (m->whole)
-            table_put_ratio(out, (double)part, (double)words[m->whole / sizeof *words]);
+            table_put_ratio(out, (double)part, (double)whole);
         else
             table_put_count(out, part);
     }

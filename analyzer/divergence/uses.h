@@ -15,10 +15,10 @@ typedef struct {
     count_list by_sectors, by_lines;    // requests
     uint64_t lowest, highest;           // addresses
     uint64_t least_phase, most_phase;   // of strided requests: the address modulo the stride
-    record_buffer sample;               // the first of the costliest requests
-    uint64_t sample_cost, sample_block; // which decide between threads' samples
     number_map *strides;                // their weights, apart from the run in `totals`
     count_list atomics;                 // lanes, by a hash of their address
+    uint64_t sample_cost, sample_block; // which decide between threads' samples
+    record_buffer sample;               // the first of the costliest requests
 } site_use;
 
 // For one thread.

@@ -128,6 +128,8 @@ static bool plan_and_write(rewrite_output *out, ws_writer *writer, size_t launch
     rewrite job = {p,        out->request->what_if->values, allowed,
                    *p->info, NEW(bool, p->site_count),      .output = out};
     out->effect = effect_of(out, launch);
+    if (out->effect && out->module->needs_loops && p->info->flags & WS_LAUNCH_NO_PCS)
+        results_note(out->request->results, "The trace has no PCs, so its loops cannot be found.");
     out->plan = out->module->plan(&job);
     access_counts before = {0}, after = {0};
     bool ok = out->plan ? write_changed(&job, writer, &after, error)
