@@ -44,10 +44,6 @@ typedef struct {
     for (bound * (b) = (c)->bounds; (b) < (c)->bounds + COUNT_OF((c)->bounds); (b)++)              \
         if ((b)->sms)
 
-#define GROW_WITH_ZEROS(vector, wanted)                                                            \
-    while ((vector).count < (wanted))                                                              \
-    VECTOR_PUSH(vector, (__typeof__(*(vector).items)){0})
-
 static size_t set_words(const bound *b) {
     return SET_COUNTS + (size_t)b->streams * (1 + b->shape.ways);
 }
@@ -70,7 +66,7 @@ static bool misses(const bound *b, uint64_t *stream, uint64_t *last_used, bool u
 // Returns how much the access adds to its set's bound.
 static uint32_t access_line(const bound *b, sm_bound *sm, line_access part, const l1_outcome *ideal,
                             bool is_load) {
-    GROW_WITH_ZEROS(sm->last_used, ((size_t)ideal->slot + 1) * b->streams);
+    VECTOR_COVER(sm->last_used, ((size_t)ideal->slot + 1) * b->streams);
     uint64_t *last_used = sm->last_used.items + (size_t)ideal->slot * b->streams;
     uint64_t *set = sm->sets.items + cache_locate(b->shape, part.line).set * set_words(b);
     uint64_t before = MAX(set[SECTOR_MISSES], set[TAG_MISSES]);
@@ -123,7 +119,7 @@ static bool on_window(void *context, ws_error *error) {
         for (sm_bound *sm = b->sms; sm < b->sms + c->setup->gpu->sms; sm++) {
             for (size_t i = 0; i < sm->charges.count; i++) {
                 charge owed = sm->charges.items[i];
-                GROW_WITH_ZEROS(b->rows, (size_t)owed.row + 1);
+                VECTOR_COVER(b->rows, (size_t)owed.row + 1);
                 b->rows.items[owed.row].l1_loads.line_misses += owed.misses;
             }
             sm->charges.count = 0;
@@ -143,7 +139,7 @@ static bool on_outcome(void *context, const launch_outcome *replayed, ws_error *
     FOR_EACH_BOUND (b, c) {
         for (size_t i = 0; i < replayed->row_count; i++) {
             uint32_t row = replayed->rows[i];
-            GROW_WITH_ZEROS(b->rows, (size_t)row + 1);
+            VECTOR_COVER(b->rows, (size_t)row + 1);
             counters *mine = &b->rows.items[row];
             const counters *ideal = &replayed->pairs[0].rows[row];
             memcpy(mine->traffic, ideal->traffic, sizeof mine->traffic);

@@ -43,6 +43,12 @@ static inline uint64_t local_origin(uint32_t context, uint64_t warp_slot) {
     return (UINT64_C(1) << 63) + global_origin(context) + warp_slot * WS_LANES * LOCAL_WORD_BYTES;
 }
 
+// The program's own address of the first granule that is touched.
+static inline uint64_t part_address(line_layout layout, const ws_launch *launch, line_access part) {
+    return (part.line << layout.line_shift) - global_origin(launch->context) +
+           ((uint64_t)__builtin_ctz(part.granules) << layout.granule_shift);
+}
+
 typedef struct coalescer coalescer;
 // `count` addresses of `width` bytes, each moved by `origin`.
 typedef uint32_t lane_merger(coalescer *c, const uint64_t *addresses, uint32_t count,

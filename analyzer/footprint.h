@@ -2,18 +2,11 @@
 // A footprint takes a few bits for each line where lines are dense, and up to 32 bytes where not.
 #pragma once
 
-#include "analyzer/line_set_algebra.h"
+#include "analyzer/line_set.h"
 #include "analyzer/pc_selection.h"
 
 static inline bool is_global_write(const ws_site *site) {
     return (site->kind == WS_STORE || site->kind == WS_ATOMIC) && site->space == WS_GLOBAL;
-}
-
-// The program's own address of the first granule that is touched.
-static inline uint64_t first_address(line_layout layout, const ws_launch *launch,
-                                     line_access part) {
-    return (part.line << layout.line_shift) - global_origin(launch->context) +
-           ((uint64_t)__builtin_ctz(part.granules) << layout.granule_shift);
 }
 
 // The first address that is touched from `from` on, which is past the line's start; or UINT64_MAX.
@@ -23,7 +16,7 @@ static inline uint64_t address_from(line_layout layout, const ws_launch *launch,
     uint64_t skipped = ((from - start - 1) >> layout.granule_shift) + 1;
     if (from <= start || skipped >= GRANULES_PER_LINE || !(part.granules &= UINT32_MAX << skipped))
         return UINT64_MAX;
-    return first_address(layout, launch, part);
+    return part_address(layout, launch, part);
 }
 
 typedef struct {

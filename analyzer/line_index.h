@@ -46,20 +46,7 @@ static inline uint32_t line_index_of(line_index *index, uint64_t line) {
     return number;
 }
 
-#define VECTOR_BYTES(vector) ((uint64_t)(vector).capacity * sizeof *(vector).items)
-
 // There are two slots for each line that fits. One that cannot grow again is over any budget.
 static inline uint64_t line_index_bytes(const line_index *index) {
     return index->mask == UINT32_MAX ? UINT64_MAX >> 12 : 2 * VECTOR_BYTES(index->lines);
 }
-
-// Adds zeroed items until the vector has at least `wanted`.
-#define VECTOR_COVER(vector, wanted)                                                               \
-    do {                                                                                           \
-        if ((vector).count < (wanted)) {                                                           \
-            size_t missing_items = (wanted) - (vector).count;                                      \
-            VECTOR_RESERVE(vector, missing_items);                                                 \
-            memset((vector).items + (vector).count, 0, missing_items * sizeof *(vector).items);    \
-            (vector).count += missing_items;                                                       \
-        }                                                                                          \
-    } while (0)

@@ -1,100 +1,63 @@
-// Reads the whole trace for what each load PC does. It remembers 2 bits per line and PC where the
-// lines are dense, and up to 32 bytes where they are far apart.
-#include "analyzer/line_set.h"
-#include "analyzer/memory_budget.h"
-#include "analyzer/pc_selection.h"
-#include "traces/launch_reader.h"
+// What each load PC does over the whole trace, and the choice of the best by some score of that.
+#include "analyzer/footprint.h"
 
 #include <omp.h>
-#include <stdatomic.h>
-
-typedef struct {
-    load_profile profile;
-    line_set lines;
-} site_tally;
-
-typedef struct {
-    coalescer *coalescer;
-    site_tally **kernels; // each NULL until it is met
-} thread_tally;
 
 typedef struct {
     const pc_survey *survey;
-    const ws_launch *launch;
-    thread_tally *threads;
-    _Atomic uint64_t bytes;
+    size_t sites, stride; // of the launch being read; a stride keeps threads apart
+    VECTOR(load_profile) by_thread;
 } profiling;
 
-static void tally_run(void *context, int thread, const record_run *run) {
+static void before_launch(void *context, size_t launch) {
+    enum { APART = 4 };
     profiling *p = context;
-    if (!within_budget(p->bytes, p->survey->max_memory))
-        return;
-    const trace_kernel *kernel = &p->survey->trace->kernels.items[p->launch->kernel];
-    coalescer *c = p->threads[thread].coalescer;
-    site_tally **sites = &p->threads[thread].kernels[p->launch->kernel];
-    if (!*sites)
-        *sites = NEW(site_tally, kernel->sites.count);
-    FOR_EACH_RECORD (r, run) {
-        const ws_site *site = &kernel->sites.items[r->site];
-        if (!is_global_load(site))
-            continue;
-        site_tally *tally = &(*sites)[r->site];
-        uint32_t count = coalesce(c, r, site, global_origin(p->launch->context));
-        uint64_t bytes = line_set_bytes(&tally->lines);
-        tally->profile.line_accesses += count;
-        tally->profile.sectors += sectors_of(c->lines, count);
-        for (uint32_t i = 0; i < count; i++)
-            line_set_add(&tally->lines, c->lines[i].line);
-        if (line_set_bytes(&tally->lines) != bytes)
-            p->bytes += line_set_bytes(&tally->lines) - bytes;
-    }
+    p->sites = trace_kernel_of(p->survey->trace, launch)->sites.count;
+    p->stride = p->sites + APART;
+    p->by_thread.count = 0;
+    VECTOR_COVER(p->by_thread, p->stride * (size_t)omp_get_max_threads());
 }
 
-static load_profile *merge_kernel(const profiling *p, int threads, size_t kernel) {
-    size_t sites = p->survey->trace->kernels.items[kernel].sites.count;
-    load_profile *profiles = NEW(load_profile, sites);
-    for (size_t site = 0; site < sites; site++) {
-        line_set lines = {0};
-        for (int thread = 0; thread < threads; thread++) {
-            site_tally *tallies = p->threads[thread].kernels[kernel];
-            if (!tallies)
-                continue;
-            profiles[site].sectors += tallies[site].profile.sectors;
-            profiles[site].line_accesses += tallies[site].profile.line_accesses;
-            line_set_absorb(&lines, &tallies[site].lines);
+static void on_request(void *context, int thread, const scanned_request *q) {
+    profiling *p = context;
+    load_profile *profile = &p->by_thread.items[(size_t)thread * p->stride + q->site_number];
+    profile->line_accesses += q->line_count;
+    profile->sectors += sectors_of(q->lines, q->line_count);
+}
+
+static uint64_t after_launch(void *context, size_t launch, const line_set *by_site) {
+    (void)by_site;
+    const profiling *p = context;
+    load_profile *sum = p->survey->profiles[p->survey->trace->launches.items[launch].info.kernel];
+    for (size_t first = 0; first < p->by_thread.count; first += p->stride) {
+        for (size_t site = 0; site < p->sites; site++) {
+            sum[site].line_accesses += p->by_thread.items[first + site].line_accesses;
+            sum[site].sectors += p->by_thread.items[first + site].sectors;
         }
-        profiles[site].distinct_lines = line_set_count(&lines);
-        line_set_free(&lines);
     }
-    for (int thread = 0; thread < threads; thread++)
-        free(p->threads[thread].kernels[kernel]);
-    return profiles;
+    return 0;
 }
 
 bool pc_profile(pc_survey *survey, ws_error *error) {
     if (survey->profiles)
         return true;
     const trace *t = survey->trace;
-    int threads = omp_get_max_threads();
-    profiling p = {.survey = survey, .threads = NEW(thread_tally, (size_t)threads)};
-    for (int i = 0; i < threads; i++)
-        p.threads[i] =
-            (thread_tally){coalescer_new(survey->layout, 0), NEW(site_tally *, t->kernels.count)};
-    bool ok = true;
-    for (size_t launch = 0; ok && launch < t->launches.count; launch++) {
-        p.launch = &t->launches.items[launch].info;
-        ok = launch_scan(t, launch, tally_run, &p, error) &&
-             (within_budget(p.bytes, survey->max_memory) ||
-              fail_over_budget(error, "count each PC's lines", survey->max_memory));
-    }
     survey->profiles = NEW(load_profile *, t->kernels.count);
-    for (size_t kernel = 0; kernel < t->kernels.count; kernel++)
-        survey->profiles[kernel] = merge_kernel(&p, threads, kernel);
-    for (int i = 0; i < threads; i++) {
-        coalescer_free(p.threads[i].coalescer);
-        free(p.threads[i].kernels);
-    }
-    free(p.threads);
+    for (size_t k = 0; k < t->kernels.count; k++)
+        survey->profiles[k] = NEW(load_profile, t->kernels.items[k].sites.count);
+    profiling p = {.survey = survey};
+    footprint_job job = {OF_LINES,
+                         .before_launch = before_launch,
+                         .on_request = on_request,
+                         .after_launch = after_launch,
+                         .context = &p,
+                         .totals = footprints_new(t)};
+    bool ok = footprint_scan(survey, &job, error);
+    for (size_t k = 0; k < t->kernels.count; k++)
+        for (size_t site = 0; site < t->kernels.items[k].sites.count; site++)
+            survey->profiles[k][site].distinct_lines = line_set_count(&job.totals[k][site]);
+    footprints_free(t, job.totals);
+    free(p.by_thread.items);
     return ok;
 }
 

@@ -96,11 +96,8 @@ ALWAYS_INLINE uint64_t serve(sm_state *sm, const sm_context *context, sm_worker 
 }
 
 static uint32_t array_of(const sm_context *context, sm_worker *worker, const line_access *part) {
-    line_layout layout = worker->coalescer->layout;
-    uint64_t address = (part->line << layout.line_shift) +
-                       ((uint64_t)__builtin_ctz(part->granules) << layout.granule_shift);
-    return array_at(&context->arrays, address - global_origin(context->launch->context),
-                    &worker->recent_array);
+    uint64_t address = part_address(worker->coalescer->layout, context->launch, *part);
+    return array_at(&context->arrays, address, &worker->recent_array);
 }
 
 // Serves each array's lines as a request of their own; the first counts as the request.

@@ -53,6 +53,17 @@ ALLOCATOR void *vector_grow(void *items, size_t *capacity, size_t needed, size_t
         (vector).items[(vector).count] = (__VA_ARGS__);                                            \
         (vector).count++;                                                                          \
     } while (0)
+// Adds zeroed items until the vector has at least `wanted`.
+#define VECTOR_COVER(vector, wanted)                                                               \
+    do {                                                                                           \
+        if ((vector).count < (wanted)) {                                                           \
+            size_t missing_items = (wanted) - (vector).count;                                      \
+            VECTOR_RESERVE(vector, missing_items);                                                 \
+            memset((vector).items + (vector).count, 0, missing_items * sizeof *(vector).items);    \
+            (vector).count += missing_items;                                                       \
+        }                                                                                          \
+    } while (0)
+#define VECTOR_BYTES(vector) ((uint64_t)(vector).capacity * sizeof *(vector).items)
 #define VECTOR_SORT(vector, compare)                                                               \
     ((vector).count ? qsort((vector).items, (vector).count, sizeof *(vector).items, compare)       \
                     : (void)0)

@@ -1,5 +1,4 @@
 // Where in each array a launch is at work, and when.
-#include "analyzer/footprint.h"
 #include "analyzer/locality/analysis.h"
 
 #include <omp.h>
@@ -75,7 +74,7 @@ static void on_request(void *state, const locality_run *run, const request *q) {
     uint64_t row = time_row((q->time - run->start.start_time) / STEP_CYCLES);
     uint64_t last_key = 0, *accesses = NULL;
     for (uint32_t i = 0; i < q->line_count; i++) {
-        uint64_t address = first_address(run->layout, run->launch, q->lines[i]);
+        uint64_t address = part_address(run->layout, run->launch, q->lines[i]);
         if (address - mine->recent.begin >= mine->recent.end - mine->recent.begin) {
             mine->recent = array_range_at(&run->array_map, address);
             mine->shift = bin_shift(mine->recent, run->layout);

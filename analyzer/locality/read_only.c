@@ -89,7 +89,7 @@ static void on_request(void *context, int thread, const scanned_request *q) {
     line_layout layout = r->run->layout;
     for (const line_access *part = q->lines; part < q->lines + q->line_count; part++) {
         // Arrays may meet within a line.
-        for (uint64_t address = first_address(layout, r->launch, *part); address != UINT64_MAX;
+        for (uint64_t address = part_address(layout, r->launch, *part); address != UINT64_MAX;
              address = address_from(layout, r->launch, *part, uses->recent.end))
             use_of(uses, array_at(&r->map, address, &uses->recent))->accesses[q->site->kind]++;
     }

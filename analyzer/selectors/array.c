@@ -27,7 +27,7 @@ static void on_request(void *context, int thread, const scanned_request *q) {
     array_search *s = context;
     bool *mark = &s->marks[s->launch->kernel][q->site_number];
     for (uint32_t i = 0; i < q->line_count && !__atomic_load_n(mark, __ATOMIC_RELAXED); i++) {
-        uint64_t address = first_address(s->survey->layout, s->launch, q->lines[i]);
+        uint64_t address = part_address(s->survey->layout, s->launch, q->lines[i]);
         if (address < s->range.begin)
             address = address_from(s->survey->layout, s->launch, q->lines[i], s->range.begin);
         if (address < s->range.end)
