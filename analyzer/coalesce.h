@@ -105,11 +105,13 @@ ALWAYS_INLINE uint32_t coalesce(coalescer *c, const record *r, const ws_site *si
     if (UNLIKELY(!shape_keys_equal(shape->key, key)) &&
         !(shape = coalesce_new_shape(c, r, site, key, offset)))
         return coalesce_afresh(c, r, site, origin);
-    for (uint32_t i = 0; i < shape->count; i++) {
-        c->lines[i] = shape->lines[i];
-        c->lines[i].line += base_line;
+    line_access *lines = c->lines;
+    uint32_t count = shape->count;
+    for (uint32_t i = 0; i < count; i++) {
+        line_access part = shape->lines[i];
+        lines[i] = (line_access){base_line + part.line, part.sectors, part.granules};
     }
-    return shape->count;
+    return count;
 }
 
 static inline uint32_t sectors_of(const line_access *lines, uint32_t count) {

@@ -17,7 +17,7 @@ enum {
 // combinations is compiled without the tests that it does not need.
 typedef struct {
     cache_form form;
-    // No observer, future or rare hint; an L2 with lines like these; and nothing to write back.
+    // No observer, future or rare hint; any L2 has lines like these; and nothing to write back.
     bool usual;
     l1_cache *l1;
     const request *q;
@@ -27,7 +27,7 @@ typedef struct {
     uint32_t line_count, hints;
     uint16_t *pool_sets; // of the lines, if `usual`
     uint8_t l2_flags;
-    message *posts; // the end of the log, if `usual`
+    message *posts; // the end of the log, if `usual` and L2 is replayed
     ws_access *access;
 } visit;
 
@@ -51,7 +51,8 @@ ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, l
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     l1_cache *l1 = v->l1;
     if (v->usual) {
-        compose(v->posts++, v, operation, part);
+        if (v->posts)
+            compose(v->posts++, v, operation, part);
     } else if (is_laid_out_as_l2(l1)) {
         VECTOR_RESERVE(*l1->log, 1);
         compose(&l1->log->items[l1->log->count++], v, operation, part);
@@ -82,6 +83,10 @@ ALWAYS_INLINE void report(const visit *v, uint32_t index, l1_outcome outcome) {
         v->l1->outcomes[index] = outcome;
 }
 
+ALWAYS_INLINE size_t pool_set_at(const visit *v, uint32_t index) {
+    return v->usual ? v->pool_sets[index] : pool_set_of(v->lines[index].line);
+}
+
 // Returns false if the policy sends this load past the cache.
 ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
     l1_cache *l1 = v->l1;
@@ -107,14 +112,12 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
     c->tick++;
     if (!consult_policy(v, line, place.set))
         return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
-    cache_entry e =
-        v->form == FORM_POOL
-            ? pool_use(c->pool, c->lines,
-                       (pool_access){line, v->now,
-                                     v->usual ? v->pool_sets[index] : pool_set_of(line), needed,
-                                     may_allocate && !(v->hints & HINTS_NO_LINE),
-                                     v->hints & HINTS_GOES_FIRST})
-            : cache_use(c, place, line, v->access, may_allocate, v->form);
+    cache_entry e = v->form == FORM_POOL
+                        ? pool_use(c->pool, c->lines,
+                                   (pool_access){line, v->now, pool_set_at(v, index), needed,
+                                                 may_allocate && !(v->hints & HINTS_NO_LINE),
+                                                 v->hints & HINTS_GOES_FIRST})
+                        : cache_use(c, place, line, v->access, may_allocate, v->form);
     l1_outcome o = {e.slot, e.victim, .missed = e.missed};
     if (!v->usual && e.victim != NO_SLOT) {
         const cache_line *victim = &c->lines[e.victim];
@@ -132,10 +135,11 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
 }
 
 // On hardware, an access that must be served by L2 makes L1 forget the line's data.
-ALWAYS_INLINE l1_outcome go_past(const visit *v, line_access part, bool forgets) {
+ALWAYS_INLINE l1_outcome go_past(const visit *v, uint32_t index, bool forgets) {
+    line_access part = v->lines[index];
     const cache *c = &v->l1->cache;
     uint32_t slot = v->form == FORM_POOL && forgets
-                        ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line)
+                        ? pool_find(c->pool, c->lines, pool_set_at(v, index), part.line)
                         : NO_SLOT;
     if (slot != NO_SLOT)
         c->lines[slot].valid = 0;
@@ -181,11 +185,11 @@ ALWAYS_INLINE uint64_t load(visit *v) {
     const request *q = v->q;
     load_counts *counts =
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
-    bool goes_past = !v->usual && (v->hints & WS_HINT_BYPASS_L1 || v->l1->absent);
+    bool goes_past = q->site->hints & WS_HINT_BYPASS_L1 || (!v->usual && v->l1->absent);
     uint64_t done = v->now + v->l1->gpu->l1.hit_latency;
     for (uint32_t i = 0; i < v->line_count; i++) {
         line_access part = v->lines[i];
-        l1_outcome o = goes_past ? go_past(v, part, true) : enter(v, i, part.sectors, true);
+        l1_outcome o = goes_past ? go_past(v, i, true) : enter(v, i, part.sectors, true);
         uint64_t arrival = 0;
         if (UNLIKELY(o.slot == NO_SLOT)) {
             o.bypassed = true;
@@ -229,7 +233,7 @@ ALWAYS_INLINE uint64_t store(visit *v) {
     bool goes_past = !v->usual && (v->hints & WS_HINT_BULK || v->l1->absent);
     for (uint32_t i = 0; i < v->line_count; i++) {
         line_access part = v->lines[i];
-        l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, i, 0, may_allocate);
+        l1_outcome o = goes_past ? go_past(v, i, false) : enter(v, i, 0, may_allocate);
         if (o.slot != NO_SLOT)
             o.hits = (uint8_t)store_line(v, part, o.slot, rule);
         if (o.slot == NO_SLOT || rule != WRITE_BACK)
@@ -243,7 +247,7 @@ ALWAYS_INLINE uint64_t store(visit *v) {
 
 ALWAYS_INLINE uint64_t change(visit *v) {
     for (uint32_t i = 0; i < v->line_count; i++) {
-        report(v, i, go_past(v, v->lines[i], true));
+        report(v, i, go_past(v, i, true));
         send(v, L2_ATOMIC, v->lines[i]);
     }
     return v->now + v->l1->gpu->l1.fill_latency;
@@ -295,22 +299,19 @@ ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, c
     uint64_t now = q->time << FILL_FRACTION_BITS;
     v.fills_free_at =
         MIN(MAX(l1->fills_free_at, now), now + (l1->gpu->l1.fill_backlog << FILL_FRACTION_BITS));
-    if (usual) {
+    if (usual && l1->log) {
         VECTOR_RESERVE(*l1->log, q->line_count);
         v.posts = l1->log->items + l1->log->count;
     }
     ws_kind kind = q->site->kind;
     uint64_t done = kind == WS_LOAD ? load(&v) : (kind == WS_STORE ? store(&v) : change(&v));
-    if (usual)
+    if (v.posts)
         l1->log->count = (size_t)(v.posts - l1->log->items);
     l1->fills_free_at = v.fills_free_at;
     return done;
 }
 
-enum {
-    RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BYPASS_L1 | WS_HINT_BULK | WS_HINT_PREFETCH_128 |
-                 WS_HINT_PREFETCH_256
-};
+enum { RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256 };
 
 #define DEFINE_SERVERS(form)                                                                       \
     static __attribute__((noinline))                                                               \
@@ -337,9 +338,10 @@ l1_server *ISA(l1_server_for)(const l1_cache *l1) {
     };
     const gpu *g = l1->gpu;
     const ws_policy *policy = l1->cache.policy;
-    bool usual = is_laid_out_as_l2(l1) && !l1->observed && !l1->records_future && !l1->absent &&
-                 !l1->l2_marks && !policy->skips && !(policy->flags & WS_ALWAYS_HITS) &&
-                 g->l1.write == WRITE_THROUGH && g->l1.local_write == WRITE_THROUGH &&
-                 g->l1.write_allocate == ALLOCATE_LAZY;
+    bool l2_left_out = g->l2.cache.size && !l1->l2;
+    bool usual = (l2_left_out || is_laid_out_as_l2(l1)) && !l1->observed && !l1->records_future &&
+                 !l1->absent && !l1->l2_marks && !policy->skips &&
+                 !(policy->flags & WS_ALWAYS_HITS) && g->l1.write == WRITE_THROUGH &&
+                 g->l1.local_write == WRITE_THROUGH && g->l1.write_allocate == ALLOCATE_LAZY;
     return servers[l1->cache.form][usual];
 }

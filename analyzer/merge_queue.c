@@ -69,8 +69,9 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
     uint32_t places[STEPS] = {0};
     bool any = false;
     for (uint32_t sm = 0; sm < q->sm_count; sm++) {
-        if (sm + SMS_AHEAD < q->sm_count)
-            __builtin_prefetch(shard_of(&q->sms[sm + SMS_AHEAD], shard).begin);
+        message_range ahead = shard_of(&q->sms[(sm + SMS_AHEAD) % q->sm_count], shard);
+        for (const message *m = ahead.begin; m < ahead.end; m += 2)
+            __builtin_prefetch(m);
         message_range range = shard_of(&q->sms[sm], shard);
         any |= range.begin < range.end;
         for (const message *m = range.begin; m < range.end; m++)

@@ -151,7 +151,8 @@ ALWAYS_INLINE void step(sm_state *sm, sm_context *context, sm_worker *worker, ui
     const record *r = run->begin;
     const ws_site *site = &context->sites[r->site];
     run->begin = record_next(r);
-    __builtin_prefetch(run->begin + 1);
+    __builtin_prefetch(run->begin + 2);
+    __builtin_prefetch(run->begin + 4);
     q->record = r;
     q->site = site;
     q->warp.block = run->warp.block;

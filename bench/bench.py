@@ -129,7 +129,7 @@ def libcachesim(b: Bench) -> None:
         b.board.skip("libCacheSim", "cachesim is not on PATH")
         return
     # libCacheSim starts with a smaller hash table under the second name. It gets the better time.
-    paths = [b.scratch / "sectors", b.scratch / "data/trace.bin"]
+    paths = [b.scratch / "sectors.oracleGeneral", b.scratch / "data/trace.oracleGeneral.bin"]
     paths[1].parent.mkdir()
     paths[1].symlink_to(paths[0])
     theirs = 0.0

@@ -48,11 +48,10 @@ enum {
     WS_HINT_PREFETCH_64 = 1 << 6,
     WS_HINT_PREFETCH_128 = 1 << 7,
     WS_HINT_PREFETCH_256 = 1 << 8,
-    WS_HINT_NO_WAIT = 1 << 9,   // the warp goes on: reductions, async copies, barrier arrivals
-    WS_HINT_ASYNC = 1 << 10,    // one half of a copy from global to shared memory
-    WS_HINT_BULK = 1 << 11,     // a bulk or tensor copy, whose lanes are pieces and not threads
-    WS_HINT_MATRIX = 1 << 12,   // ldmatrix, stmatrix
-    WS_HINT_OVERLAPS = 1 << 13, // known to issue without waiting for the warp's loads in flight
+    WS_HINT_NO_WAIT = 1 << 9, // the warp goes on: reductions, async copies, barrier arrivals
+    WS_HINT_ASYNC = 1 << 10,  // one half of a copy from global to shared memory
+    WS_HINT_BULK = 1 << 11,   // a bulk or tensor copy, whose lanes are pieces and not threads
+    WS_HINT_MATRIX = 1 << 12, // ldmatrix, stmatrix
 };
 
 // One memory instruction or barrier of a kernel. A generic instruction that reaches several
