@@ -27,13 +27,8 @@ typedef struct {
     future *future;                   // NULL unless the policy needs next uses
 } l2_slice;
 
-// What became of a message in the first partition that it reached, for an observer.
-typedef struct {
-    const message *message;
-    uint32_t hits; // sectors
-    bool missed;   // its tag
-} l2_outcome;
-typedef void l2_watcher(void *context, uint32_t slice, const l2_outcome *outcome);
+// Hears of each read that misses, and of the sectors that it missed.
+typedef void l2_watcher(void *context, uint32_t slice, const message *read, uint32_t sectors);
 // Hears of a window's messages before any is served, while each SM's are in their posted order.
 typedef void l2_queue_watcher(void *context, const merge_queue *queue);
 

@@ -12,7 +12,7 @@ enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 // The first two members are constants wherever this is used, as in l1_serve.c.
 typedef struct {
     cache_form form;
-    bool usual; // no observer or future, and the policy keeps no line out
+    bool usual; // no future, and the policy keeps no line out
     const l2_cache *l2;
     l2_slice *slice;
     cache *cache;
@@ -28,7 +28,6 @@ typedef struct {
     ws_access *access;
     counters *counts;
     cache_line *absent; // stands in for a line that the policy kept out
-    bool watched;       // the observer has heard of this message
 } visit;
 
 ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
@@ -64,11 +63,6 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
         *line = (cache_line){.tag = tag_in(v, partition)};
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS)
         line->valid = UINT8_MAX;
-    if (!v->usual && v->l2->watch && !v->watched) {
-        v->watched = true;
-        v->l2->watch(v->l2->watch_context, v->slice_number,
-                     &(l2_outcome){m, line->valid & m->sectors, e.missed});
-    }
     return line;
 }
 
@@ -141,6 +135,8 @@ ALWAYS_INLINE void read_line(visit *v) {
         wait = wait_for(v, line, sectors);
     v->counts->l2_read_sectors += lane_count(sectors);
     v->counts->l2_read_hits += lane_count(sectors & ~missing);
+    if (missing && v->l2->watch)
+        v->l2->watch(v->l2->watch_context, v->slice_number, m, missing);
     *open = (open_read){key, (uint32_t)(v->now + v->hit_latency + wait), v->joiners};
 }
 
@@ -202,7 +198,6 @@ ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
     static const ws_kind kinds[] = {WS_LOAD, WS_STORE, WS_ATOMIC, WS_STORE};
     *v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
                              .marked = m->flags & L2_MARKED};
-    v->watched = false;
     if (v->l2->records_future)
         future_record(v->slice->future, m->line);
     else if (v->slice->future)
@@ -277,7 +272,7 @@ void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
                    uint64_t window_start, counters *rows) {
     static l2_server *const servers[] = {serve_hooked, serve_hooked, serve_any_ways, serve_growing};
     cache_form form = l2->slices[slice].cache.form;
-    bool usual = form == FORM_LRU && !l2->watch && !l2->records_future;
+    bool usual = form == FORM_LRU && !l2->records_future;
     if (messages->count)
         (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
 }

@@ -183,14 +183,14 @@ static void the_catalog_round_trips_through_a_copy(void **state) {
 
     b = build_trace();
     build_kernel(&b, "earlier", NULL, 0);
-    assert_ok(trace_append(b.writer, original, 10, NULL, &error), error);
+    assert_ok(trace_append(b.writer, original, NULL, &error), error);
     trace *t = build_finish(&b);
     const trace_launch *launches = t->launches.items;
     assert_true(t->device.sms == 7 && t->device.l2_bytes == 1ULL << 33 && !t->device.preset);
     assert_true(launches[0].info.stream == UINT64_MAX && launches[1].info.stream == 2);
     assert_true(launches[0].sequence < t->events.items[0].sequence &&
                 t->events.items[0].sequence < launches[1].sequence);
-    assert_true(launches[0].info.context == 10 && t->events.items[0].info.context == 11);
+    assert_true(launches[0].info.context == 0 && t->events.items[0].info.context == 1);
     assert_true(launches[1].info.grid[2] == 4 && launches[1].info.block[1] == 6);
     assert_string_equal(launches[0].info.arguments[0].name, "x");
     assert_string_equal(trace_kernel_of(t, 0)->sites.items[0].opcode, "ATOMS");
@@ -210,7 +210,7 @@ static size_t recover(const char *path) {
         return 0;
     built_trace b = build_trace();
     size_t lost = 0;
-    assert_ok(trace_append(b.writer, damaged, 0, &lost, &error), error);
+    assert_ok(trace_append(b.writer, damaged, &lost, &error), error);
     trace *t = build_finish(&b);
     size_t count = t->launches.count;
     for (size_t i = 0; i < count; i++)

@@ -66,10 +66,9 @@ void trace_close(trace *t);
 // Checks every byte of the file against its checksums and every record against the catalog.
 bool trace_verify(const trace *t, ws_error *error);
 
-// Appends `t` to `writer` without recompressing, with its contexts numbered from `first_context`.
+// Appends `t` to `writer` without recompressing.
 // With `lost`, launches that do not read whole are left out and counted there; without, they fail.
-bool trace_append(ws_writer *writer, const trace *t, uint32_t first_context, size_t *lost,
-                  ws_error *error);
+bool trace_append(ws_writer *writer, const trace *t, size_t *lost, ws_error *error);
 
 // For a tool that rewrites records: copies all of `t` into an empty `writer`, where kernels and
 // sites keep their numbers, but leaves each launch to `write_launch`, in program order.

@@ -2,18 +2,17 @@
 #include "traces/wst_writer.h"
 
 typedef struct {
-    uint32_t first_kernel, first_context;
+    uint32_t first_kernel;
     size_t *lost;
 } placement;
 
-static uint32_t copy_descriptions(ws_writer *w, const trace *t, uint32_t first_context) {
+static uint32_t copy_descriptions(ws_writer *w, const trace *t) {
     if (t->device.name || t->device.preset || t->device.sms || t->device.sm_version)
         ws_write_device(w, &t->device);
     for (size_t i = 0; i < t->notes.count; i++)
         ws_write_note(w, WS_WHOLE_TRACE, t->notes.items[i]);
     for (size_t i = 0; i < t->contexts.count; i++)
-        ws_write_context(w, first_context + t->contexts.items[i].number,
-                         t->contexts.items[i].label);
+        ws_write_context(w, t->contexts.items[i].number, t->contexts.items[i].label);
     for (size_t i = 0; i < t->sources.count; i++)
         ws_write_source(w, t->sources.items[i].file, t->sources.items[i].text);
     uint32_t first_kernel = (uint32_t)w->site_counts.count;
@@ -28,18 +27,15 @@ static uint32_t copy_descriptions(ws_writer *w, const trace *t, uint32_t first_c
     return first_kernel;
 }
 
-static bool copy_timeline(ws_writer *w, const trace *t, uint32_t first_context,
-                          launch_writer *write_launch, void *context, ws_error *error) {
+static bool copy_timeline(ws_writer *w, const trace *t, launch_writer *write_launch, void *context,
+                          ws_error *error) {
     size_t next_event = 0;
     for (size_t launch = 0; launch <= t->launches.count; launch++) {
         bool past_last = launch == t->launches.count;
         uint64_t until = past_last ? UINT64_MAX : t->launches.items[launch].sequence;
         for (; next_event < t->events.count && t->events.items[next_event].sequence < until;
-             next_event++) {
-            ws_event event = t->events.items[next_event].info;
-            event.context += first_context;
-            ws_write_event(w, &event);
-        }
+             next_event++)
+            ws_write_event(w, &t->events.items[next_event].info);
         if (!past_last && !write_launch(context, w, t, launch, error))
             return false;
     }
@@ -67,7 +63,6 @@ static bool copy_launch(void *context, ws_writer *w, const trace *t, size_t laun
     const trace_launch *original = &t->launches.items[launch];
     ws_launch info = original->info;
     info.kernel += place->first_kernel;
-    info.context += place->first_context;
     ws_open_launch *copy = ws_launch_begin(w, &info);
     ws_error damage;
     if (copy_frames(copy, t, launch, place->lost ? &damage : error)) {
@@ -80,17 +75,16 @@ static bool copy_launch(void *context, ws_writer *w, const trace *t, size_t laun
     return place->lost != NULL;
 }
 
-bool trace_append(ws_writer *w, const trace *t, uint32_t first_context, size_t *lost,
-                  ws_error *error) {
-    placement place = {copy_descriptions(w, t, first_context), first_context, NULL};
+bool trace_append(ws_writer *w, const trace *t, size_t *lost, ws_error *error) {
+    placement place = {copy_descriptions(w, t), NULL};
     place.lost = lost;
-    return copy_timeline(w, t, first_context, copy_launch, &place, error);
+    return copy_timeline(w, t, copy_launch, &place, error);
 }
 
 bool trace_rewrite(ws_writer *w, const trace *t, launch_writer *write_launch, void *context,
                    ws_error *error) {
-    copy_descriptions(w, t, 0);
-    return copy_timeline(w, t, 0, write_launch, context, error);
+    copy_descriptions(w, t);
+    return copy_timeline(w, t, write_launch, context, error);
 }
 
 bool launch_copy(ws_writer *w, const trace *t, size_t launch, ws_error *error) {

@@ -121,11 +121,8 @@ static void mark_misses(global_history *h, miss_batch *batch) {
     batch->count = 0;
 }
 
-void global_history_add_l2(global_history *h, uint32_t slice, const l2_outcome *outcome) {
-    const message *read = outcome->message;
-    uint32_t sectors = read->sectors & ~outcome->hits;
-    if (read->kind != L2_READ || !sectors)
-        return;
+void global_history_add_l2(global_history *h, uint32_t slice, const message *read,
+                           uint32_t sectors) {
     miss_batch *batch = &h->slices[slice];
     batch->misses[batch->count++] = (l2_miss){read->line, read->sm, read->cycle, sectors};
     if (batch->count == BATCH_LINES)

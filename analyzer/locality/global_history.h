@@ -34,7 +34,8 @@ void global_history_begin_launch(global_history *h, const ws_launch *launch);
 void global_history_add(global_history *h, const request *q, const l1_outcome *outcomes);
 // Whether L2's misses can be told apart by access: it has L1's lines and sectors.
 bool global_history_sees_l2(const gpu *g);
-void global_history_add_l2(global_history *h, uint32_t slice, const l2_outcome *outcome);
+void global_history_add_l2(global_history *h, uint32_t slice, const message *read,
+                           uint32_t sectors);
 // Every thread of a parallel region calls this, if there is one.
 void global_history_end_window(global_history *h);
 uint64_t global_history_bytes(const global_history *h);

@@ -66,8 +66,8 @@ static void on_global(void *context, const global_batch *batch) {
     TELL_ALL(c, on_global, &c->run, batch);
 }
 
-static void on_l2(void *context, uint32_t slice, const l2_outcome *outcome) {
-    global_history_add_l2(((conductor *)context)->global, slice, outcome);
+static void on_l2(void *context, uint32_t slice, const message *read, uint32_t sectors) {
+    global_history_add_l2(((conductor *)context)->global, slice, read, sectors);
 }
 
 static void on_l2_queue(void *context, const merge_queue *queue) {
