@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@ void progress_start(progress *bar, const char *label, uint64_t total) {
     int64_t now = now_ms();
     *bar = (progress){.label = label,
                       .total = total,
-                      .enabled = isatty(STDERR_FILENO),
+                      .enabled = isatty(STDERR_FILENO) && !omp_in_parallel(),
                       .start_ms = now,
                       .next_draw_ms = now + FIRST_DRAW_MS};
 }

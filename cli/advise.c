@@ -14,5 +14,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return study_finish(&s, ok, error);
 }
 
-static const command advise_command = {"advise", "The changes worth making, ranked", 71, run};
+static const command advise_command = {"advise", "The changes worth making, ranked", 12, run};
 REGISTER(commands, advise_command);

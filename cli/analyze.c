@@ -40,5 +40,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command analyze_command = {
-    "analyze", "Counters and miss rates, by launch, kernel, PC, line, array, SM or block", 50, run};
+    "analyze", "Counters and miss rates, by launch, kernel, PC, line, array, SM or block", 20, run};
 REGISTER(commands, analyze_command);

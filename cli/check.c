@@ -93,5 +93,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command check_command = {"check", "Test a trace's integrity, or recover a damaged one",
-                                      22, run};
+                                      42, run};
 REGISTER(commands, check_command);

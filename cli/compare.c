@@ -16,12 +16,7 @@ static bool add_default_policies(choice_list *policies, ws_error *error) {
 
 static bool compare_all(study *s, const what_if_options *what_ifs, grouping by, ws_error *error) {
     const model_options *m = &s->model;
-    VECTOR(policy_pair) pairs = {0};
-    for (size_t l2 = 0; l2 < MAX(m->l2_policies.count, 1); l2++)
-        for (size_t l1 = 0; l1 < m->policies.count; l1++)
-            VECTOR_PUSH(pairs, (policy_pair){.l1 = &m->policies.items[l1],
-                                             .l2 = m->l2_policies.count ? &m->l2_policies.items[l2]
-                                                                        : NULL});
+    pair_list pairs = model_policy_pairs(m);
     VECTOR(scenario) scenarios = {0};
     for (size_t number = 0; number <= what_ifs->choices.count; number++) {
         scenario next = what_if_scenario(what_ifs, s, number);
@@ -56,5 +51,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command compare_command = {
-    "compare", "The same for several policies, schedules and what-ifs, side by side", 51, run};
+    "compare", "The same for several policies, schedules and what-ifs, side by side", 21, run};
 REGISTER(commands, compare_command);

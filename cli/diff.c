@@ -123,6 +123,6 @@ static int run(int argc, char **argv, ws_error *error) {
     return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }
 
-static const command diff_command = {"diff", "Two traces or saved results, kernel by kernel", 80,
+static const command diff_command = {"diff", "Two traces or saved results, kernel by kernel", 31,
                                      run};
 REGISTER(commands, diff_command);

@@ -40,6 +40,6 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command divergence_command = {
-    "divergence", "Coalescing, lane use, uneven loops, bank conflicts and contended atomics", 70,
+    "divergence", "Coalescing, lane use, uneven loops, bank conflicts and contended atomics", 24,
     run};
 REGISTER(commands, divergence_command);

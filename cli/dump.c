@@ -149,5 +149,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command dump_command = {"dump", "Print records as text or CSV, or export them to HDF5",
-                                     23, run};
+                                     43, run};
 REGISTER(commands, dump_command);

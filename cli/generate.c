@@ -136,5 +136,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return done ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command generate = {"generate", "Write a synthetic trace", 90, run};
+static const command generate = {"generate", "Write a synthetic trace", 44, run};
 REGISTER(commands, generate);

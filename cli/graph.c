@@ -86,5 +86,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return study_finish(&s, ok, error);
 }
 
-static const command graph_command = {"graph", "Which blocks use the same data", 61, run};
+static const command graph_command = {"graph", "Which blocks use the same data", 23, run};
 REGISTER(commands, graph_command);

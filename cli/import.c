@@ -64,5 +64,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return import(&options, error) ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command import_command = {"import", "Convert a foreign trace to .wst", 150, run};
+static const command import_command = {"import", "Convert a foreign trace to .wst", 40, run};
 REGISTER(commands, import_command);

@@ -217,5 +217,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command info_command = {"info", "Say what a trace holds", 151, run};
+static const command info_command = {"info", "Say what a trace holds", 41, run};
 REGISTER(commands, info_command);

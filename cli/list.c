@@ -106,5 +106,5 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command list_command = {
-    "list", "The policies, schedules, what-ifs, GPUs, settings and columns on offer", 99, run};
+    "list", "The policies, schedules, what-ifs, GPUs, settings and columns on offer", 50, run};
 REGISTER(commands, list_command);

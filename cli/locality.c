@@ -52,6 +52,6 @@ static int run(int argc, char **argv, ws_error *error) {
 }
 
 static const command locality_command = {
-    "locality", "Reuse histograms and distances, miss-rate curves, and the causes of misses", 60,
+    "locality", "Reuse histograms and distances, miss-rate curves, and the causes of misses", 22,
     run};
 REGISTER(commands, locality_command);

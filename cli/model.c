@@ -160,3 +160,13 @@ bool model_gpu(const model_options *options, const trace *t, gpu *g, results *r,
 policy_pair model_policies(const model_options *options) {
     return (policy_pair){.l1 = options->policies.items, .l2 = options->l2_policies.items};
 }
+
+pair_list model_policy_pairs(const model_options *options) {
+    const choice_list *l1 = &options->policies, *l2 = &options->l2_policies;
+    pair_list pairs = {0};
+    for (size_t k = 0; k < MAX(l2->count, 1); k++)
+        for (size_t i = 0; i < MAX(l1->count, 1); i++)
+            VECTOR_PUSH(pairs, (policy_pair){.l1 = l1->count ? &l1->items[i] : NULL,
+                                             .l2 = l2->count ? &l2->items[k] : NULL});
+    return pairs;
+}

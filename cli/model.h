@@ -7,6 +7,7 @@
 #include <argp.h>
 
 typedef VECTOR(choice) choice_list;
+typedef VECTOR(policy_pair) pair_list;
 
 typedef struct {
     bool repeats; // set before parsing: policies and schedules may each be given several times
@@ -24,3 +25,5 @@ void model_options_free(model_options *options);
 bool model_gpu(const model_options *options, const trace *t, gpu *g, results *r, ws_error *error);
 // The first policies given, or the preset's own.
 policy_pair model_policies(const model_options *options);
+// Every combination of them. Free `items`.
+pair_list model_policy_pairs(const model_options *options);

@@ -150,5 +150,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command plot_command = {"plot", "Draw figures from saved results", 120, run};
+static const command plot_command = {"plot", "Draw figures from saved results", 32, run};
 REGISTER(commands, plot_command);

@@ -88,5 +88,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command report_command = {"report", "One page with the findings and figures", 15, run};
+static const command report_command = {"report", "One page with the findings and figures", 11, run};
 REGISTER(commands, report_command);

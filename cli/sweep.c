@@ -66,5 +66,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command sweep_command = {"sweep", "Many traces and settings, into one table", 70, run};
+static const command sweep_command = {"sweep", "Many traces and settings, into one table", 30, run};
 REGISTER(commands, sweep_command);

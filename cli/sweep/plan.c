@@ -103,12 +103,7 @@ bool sweep_plan_parse(int argc, char **argv, sweep_plan *plan, ws_error *error) 
     const model_options *m = &plan->model;
     for (size_t i = 0; i < m->settings.count; i++)
         add_to_axis(plan, m->settings.items[i]);
-    for (size_t l2 = 0; l2 < MAX(m->l2_policies.count, 1); l2++)
-        for (size_t l1 = 0; l1 < MAX(m->policies.count, 1); l1++)
-            VECTOR_PUSH(
-                plan->pairs,
-                (policy_pair){.l1 = m->policies.count ? &m->policies.items[l1] : NULL,
-                              .l2 = m->l2_policies.count ? &m->l2_policies.items[l2] : NULL});
+    plan->pairs = model_policy_pairs(m);
     return count_jobs(plan, error) && check_names(plan, error);
 }
 

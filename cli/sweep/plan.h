@@ -21,7 +21,7 @@ typedef struct {
     text_list paths, gpus;
 
     VECTOR(sweep_axis) axes; // every key that was set, also to one value
-    VECTOR(policy_pair) pairs;
+    pair_list pairs;
     size_t jobs_per_trace, jobs;
 } sweep_plan;
 
