@@ -21,5 +21,5 @@ bool launch_walk(const trace *t, size_t launch, bool parallel, block_visitor *vi
 void walk_advance(block_walk *walk, uint32_t warp);
 
 #define FOR_EACH_RUN(each, walk, warp)                                                             \
-    for (const record_run *each = &(walk)->cursors[warp].run; (each)->begin;                       \
+    for (const record_run *(each) = &(walk)->cursors[warp].run; (each)->begin;                     \
          walk_advance(walk, warp))

@@ -55,18 +55,16 @@ static void choose_padding(tile *t) {
 
 tile_list tiles_find(const launch_profile *p) {
     tile_list tiles = {0};
-    number_map *places = kh_init(numbers);
     for (const site_profile *s = p->ran.items; s < p->ran.items + p->ran.count; s++) {
         if (!s->use || s->site->space != WS_SMEM || s->site->hints & WS_HINT_BULK)
             continue;
-        uint64_t *place = numbers_at(places, s->storage.number);
-        if (!*place) {
+        size_t at = 0;
+        while (at < tiles.count && tiles.items[at].begin != s->storage.begin)
+            at++;
+        if (at == tiles.count)
             VECTOR_PUSH(tiles, (tile){.begin = s->storage.begin, .end = s->storage.end});
-            *place = tiles.count;
-        }
-        VECTOR_PUSH(tiles.items[*place - 1].sites, s);
+        VECTOR_PUSH(tiles.items[at].sites, s);
     }
-    kh_destroy(numbers, places);
     for (size_t i = 0; i < tiles.count; i++)
         choose_padding(&tiles.items[i]);
     return tiles;
