@@ -130,7 +130,6 @@ static int capture(capture_options *options, ws_error *error) {
     tracer_files tracer;
     recording r = {0};
     int status = STATUS_OK;
-    memory_use_huge_pages();
     bool ok = tracer_find(&tracer, error) &&
               recording_open(&r, options->output, options->max_bytes, error);
     options->session.nvdisasm = tracer.nvdisasm;

@@ -19,7 +19,7 @@ typedef VECTOR(stored_run) run_list;
 struct ws_stream {
     ws_open_launch *launch;
     uint64_t blocks, records;
-    uint32_t block_warps, run_words, sites;
+    uint32_t block_warps, run_words, stage_words, sites;
     bool timed;
     word_list staged, sorted, keys;
     run_list pieces; // of `staged`, as they came
@@ -32,6 +32,7 @@ struct ws_stream {
 ws_stream *ws_stream_open(ws_open_launch *launch) {
     ws_stream *s = NEW(ws_stream, 1);
     s->launch = launch;
+    s->stage_words = STAGE_WORDS >> launch->writer->stage_shift;
     if (launch->possible) {
         const ws_launch *info = &launch->entry.info;
         s->blocks = launch_blocks(info);
@@ -167,7 +168,7 @@ void stream_write_packed(ws_stream *s, const ws_warp *warp, const record *r) {
                 warp->sm, r, r->words);
     s->records++;
     s->sites = MAX(s->sites, r->site + 1);
-    if (s->staged.count > STAGE_WORDS - RECORD_MAX_WORDS)
+    if (s->staged.count > s->stage_words - RECORD_MAX_WORDS)
         flush(s);
 }
 

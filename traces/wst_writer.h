@@ -15,6 +15,7 @@ struct ws_writer {
     pthread_mutex_t lock; // guards all below, and the open launches
     char *path;
     int descriptor, level;
+    uint32_t stage_shift; // streams sort and compress 2^this times less at a time: quicker, larger
     uint64_t bytes, next_sequence;
     byte_buffer catalog;
     size_t journaled;             // bytes of the catalog that are in the file already
