@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define PRODUCER "warpsight capture " WS_VERSION
-// With a quarter of the usual stage, capture of regular kernels is a third faster and 5% larger.
+// With a quarter of the usual stage, regular kernels are captured 40% faster, into 5% more bytes.
 enum { ZSTD_LEVEL = 1, STAGE_SHIFT = 2 };
 
 bool recording_open(recording *r, const char *path, uint64_t max_bytes, ws_error *error) {
