@@ -2,8 +2,8 @@ LIBRARIES += -linih
 PACKAGES += libinih-dev
 
 # Compiled once more for each instruction set: see base/isa.h.
-ISA_SOURCES = analyzer/coalesce_lanes.c analyzer/sm_run.c analyzer/l1_serve.c analyzer/l2_slice.c \
-	traces/wst_decode.c
+ISA_SOURCES = analyzer/lanes/coalesce_lanes.c analyzer/replay/sm_run.c analyzer/caches/l1_serve.c analyzer/caches/l2_slice.c \
+	traces/wst/decode.c
 # Left to itself, GCC moves scalars through vector registers, and stalls on reading them back.
 ISA_FLAGS_avx2 = -fno-tree-slp-vectorize -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt
 ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512bw -mavx512vl -mavx512dq -mavx512cd

@@ -2,7 +2,7 @@
 // of another cache simulator. Prints how many there are.
 //
 //     peer_input dinero|oracle TRACE.wst OUT
-#include "analyzer/coalesce.h"
+#include "analyzer/lanes/coalesce.h"
 #include "base/hash.h"
 #include "traces/launch_reader.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/analyze.h"
+#include "analyzer/counts/analyze.h"
 #include "cli/command.h"
 #include "cli/grouping.h"
 #include "cli/what_ifs.h"

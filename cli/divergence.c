@@ -1,5 +1,5 @@
 #include "analyzer/divergence/divergence.h"
-#include "analyzer/tally.h"
+#include "analyzer/counts/tally.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/study.h"

@@ -1,4 +1,4 @@
-#include "analyzer/record_export.h"
+#include "analyzer/hdf5/record_export.h"
 #include "base/output_file.h"
 #include "base/suggest.h"
 #include "cli/command.h"

@@ -1,6 +1,6 @@
 #include "cli/grouping.h"
 
-#include "analyzer/tally.h"
+#include "analyzer/counts/tally.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/tally_table.h"
+#include "analyzer/counts/tally_table.h"
 #include "analyzer/what_ifs/what_if.h"
 #include "cli/command.h"
 #include "cli/output.h"

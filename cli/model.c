@@ -1,6 +1,6 @@
 #include "cli/model.h"
 
-#include "analyzer/memory_budget.h"
+#include "analyzer/footprint/memory_budget.h"
 #include "base/number.h"
 #include "cli/command.h"
 #include "policies/policy.h"

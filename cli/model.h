@@ -2,7 +2,7 @@
 // List `model_argp` among a command's children, with a zeroed model_options as its input.
 #pragma once
 
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 #include <argp.h>
 

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/output_file.h"
 #include "base/suggest.h"
 #include "base/text.h"

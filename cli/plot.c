@@ -1,4 +1,4 @@
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/number.h"
 #include "base/output_file.h"
 #include "base/suggest.h"

@@ -1,4 +1,4 @@
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/output_file.h"
 #include "cli/command.h"
 #include "cli/report_analyses.h"

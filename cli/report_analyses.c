@@ -1,7 +1,7 @@
 #include "cli/report_analyses.h"
 
 #include "analyzer/advice/advise.h"
-#include "analyzer/analyze.h"
+#include "analyzer/counts/analyze.h"
 #include "analyzer/divergence/divergence.h"
 #include "analyzer/graph/graph.h"
 #include "analyzer/locality/locality.h"

@@ -1,7 +1,7 @@
 // --what-if, for the commands that can replay a changed trace.
 #pragma once
 
-#include "analyzer/tally_table.h"
+#include "analyzer/counts/tally_table.h"
 #include "cli/study.h"
 
 typedef struct {

@@ -9,6 +9,7 @@ module_list policy_list(void);
 // A built-in policy, or the path of a shared object, with its parameters.
 bool policy_parse(const char *text, choice *c, ws_error *error);
 
-// `bound` is listed and chosen as a policy is, but no cache follows it: see analyzer/bound.h.
+// `bound` is listed and chosen as a policy is, but no cache follows it: see
+// analyzer/counts/bound.h.
 enum { BOUND_MAY_BYPASS };
 bool is_bound(const choice *policy); // false for NULL

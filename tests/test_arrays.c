@@ -1,4 +1,4 @@
-#include "analyzer/arrays.h"
+#include "analyzer/footprint/arrays.h"
 #include "tests/support/built_trace.h"
 
 static const ws_site loads[] = {{.pc = 0x10, .width = 4}, {.pc = 0x20, .width = 4}};

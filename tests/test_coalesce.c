@@ -1,5 +1,5 @@
 // Coalescing equals marking every byte that every lane touches.
-#include "analyzer/coalesce.h"
+#include "analyzer/lanes/coalesce.h"
 #include "tests/support/built_trace.h"
 #include "tests/support/seeded.h"
 

@@ -1,5 +1,5 @@
 // The carve-out against the driver's own choices, and the preset that a recorded device gets.
-#include "analyzer/occupancy.h"
+#include "analyzer/gpu/occupancy.h"
 #include "tests/support/built_trace.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };

@@ -1,5 +1,5 @@
 // Whatever goes wrong, an earlier file stays whole and nothing is left beside it.
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/output_file.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 // Tables, and each form that they take.
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/demangle.h"
 #include "base/number.h"
 #include "base/scratch_file.h"

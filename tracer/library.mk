@@ -6,7 +6,7 @@ PUBLIC_HEADERS = include/warpsight.h $(wildcard tracer/simulator/*.h)
 
 shared_objects_of = $(1:%.c=$(BUILD)/shared/%.o)
 WRITER_OBJECTS = $(call shared_objects_of,base/error.c base/memory.c base/sort.c traces/record.c \
-	$(wildcard traces/wst_*.c))
+	$(wildcard traces/wst/*.c))
 LINK_SHARED = $(LINK) -shared -Wl,--gc-sections,-z,defs
 
 all: $(BUILD)/libwarpsight.so

@@ -2,7 +2,7 @@
 
 #include "base/suggest.h"
 #include "traces/import/reader.h"
-#include "traces/wst_file.h"
+#include "traces/wst/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "traces/launch_reader.h"
 
-#include "traces/frame_cache.h"
+#include "traces/wst/frame_cache.h"
 
 #include <omp.h>
 

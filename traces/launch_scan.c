@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 #include "traces/launch_reader.h"
-#include "traces/wst_index.h"
+#include "traces/wst/index.h"
 
 #include <omp.h>
 

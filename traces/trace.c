@@ -1,7 +1,7 @@
 #include "traces/trace.h"
 
-#include "traces/wst_catalog.h"
-#include "traces/wst_file.h"
+#include "traces/wst/catalog.h"
+#include "traces/wst/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // Copying a trace into a writer: whole, to merge or recover it, or all but its records.
-#include "traces/wst_writer.h"
+#include "traces/wst/writer.h"
 
 typedef struct {
     uint32_t first_kernel;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/divergence/profile.h"
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 // What some instructions ask of each part.
 typedef struct {

@@ -1,9 +1,9 @@
 // What one request costs, what it would cost at best, and the pattern of its addresses.
 #pragma once
 
-#include "analyzer/banks.h"
-#include "analyzer/coalesce.h"
-#include "analyzer/gpu.h"
+#include "analyzer/gpu/gpu.h"
+#include "analyzer/lanes/banks.h"
+#include "analyzer/lanes/coalesce.h"
 
 typedef enum {
     BROADCAST,

@@ -1,8 +1,8 @@
 // The survey as tables, and as a short text.
 #include "analyzer/divergence/divergence.h"
 
+#include "analyzer/counts/tally_table.h"
 #include "analyzer/divergence/survey.h"
-#include "analyzer/tally_table.h"
 #include "base/demangle.h"
 #include "base/sort.h"
 

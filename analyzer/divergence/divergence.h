@@ -1,7 +1,7 @@
 // Coalescing, lane use, hit/miss divergence, loop imbalance, bank conflicts and contended atomics.
 #pragma once
 
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 // Adds, for the selected launches: `divergence` (by launch), `divergence_kernels`,
 // `divergence_pcs`, `divergence_lines`, `divergence_arrays`, `loops`, `sectors` and

@@ -1,7 +1,7 @@
 // How kernels, instructions and arrays are named to people.
 #pragma once
 
-#include "analyzer/arrays.h"
+#include "analyzer/footprint/arrays.h"
 #include "base/hash.h"
 
 // Kernels with one name count as one, even if the trace numbers them apart. Start with all zeros.

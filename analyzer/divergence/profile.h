@@ -2,9 +2,9 @@
 // how the work is spread. One profiler serves launch after launch.
 #pragma once
 
+#include "analyzer/caches/l1.h"
 #include "analyzer/divergence/loops.h"
 #include "analyzer/divergence/uses.h"
-#include "analyzer/l1.h"
 
 // Work is counted in memory instructions.
 typedef struct {

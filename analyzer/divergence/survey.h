@@ -1,9 +1,9 @@
 // The selected launches' profiles and outcomes, summed into what the tables need.
 #pragma once
 
+#include "analyzer/counts/tally.h"
 #include "analyzer/divergence/names.h"
 #include "analyzer/divergence/profile.h"
-#include "analyzer/tally.h"
 
 // A launch, or one instruction's use of one array over a kernel's launches, or a sum of those.
 typedef struct {

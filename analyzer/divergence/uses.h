@@ -1,8 +1,8 @@
 // What one instruction did to one array, in a launch.
 #pragma once
 
-#include "analyzer/arrays.h"
 #include "analyzer/divergence/totals.h"
+#include "analyzer/footprint/arrays.h"
 
 typedef union {
     record packed;

@@ -1,7 +1,7 @@
 // A replay says where the schedule puts each block; each graph is made as its launch ends.
 #include "analyzer/graph/graph.h"
 
-#include "analyzer/memory_budget.h"
+#include "analyzer/footprint/memory_budget.h"
 #include "base/number.h"
 #include "traces/launch_reader.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/graph/weigh.h"
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 typedef enum { UNIT_LINE, UNIT_SECTOR, UNIT_WORD, GRAPH_UNITS } graph_unit;
 extern const char *const graph_unit_names[GRAPH_UNITS];

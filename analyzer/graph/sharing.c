@@ -3,8 +3,8 @@
 // set, and a table that every block reads costs a set per block, whatever its size.
 #include "analyzer/graph/sharing.h"
 
-#include "analyzer/coalesce.h"
-#include "analyzer/memory_budget.h"
+#include "analyzer/footprint/memory_budget.h"
+#include "analyzer/lanes/coalesce.h"
 #include "base/hash.h"
 #include "traces/launch_reader.h"
 

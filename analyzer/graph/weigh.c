@@ -1,6 +1,6 @@
 #include "analyzer/graph/weigh.h"
 
-#include "analyzer/memory_budget.h"
+#include "analyzer/footprint/memory_budget.h"
 #include "base/sort.h"
 
 // Lines with so few users cost no more than a multiple of reading them, so they always count.

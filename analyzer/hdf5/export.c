@@ -1,5 +1,5 @@
 #include "analyzer/hdf5/file.h"
-#include "analyzer/record_export.h"
+#include "analyzer/hdf5/record_export.h"
 #include "base/demangle.h"
 #include "traces/site_names.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/hdf5/file.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "analyzer/hdf5/seal.h"
-#include "analyzer/saved_results.h"
 #include "base/suggest.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 // A table is a dataset of compound rows with fixed-size text: the one form that pandas reads.
 #include "analyzer/hdf5/file.h"
-#include "analyzer/saved_results.h"
+#include "analyzer/hdf5/saved_results.h"
 
 #include <inttypes.h>
 

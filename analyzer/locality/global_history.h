@@ -2,8 +2,8 @@
 // analyses get a window of each shard's accesses at a time, shards in parallel.
 #pragma once
 
-#include "analyzer/line_index.h"
-#include "analyzer/replay.h"
+#include "analyzer/footprint/line_index.h"
+#include "analyzer/replay/replay.h"
 
 enum { HISTORY_SHARDS = 32, WARP_BITS = 6, PLACE_BITS = 16 };
 

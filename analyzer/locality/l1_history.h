@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/locality/lru_stack.h"
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 // What an access does to an LRU cache.
 typedef enum {

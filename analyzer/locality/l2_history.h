@@ -1,7 +1,7 @@
 // All that reaches L2, in the order of the clock, through one LRU stack.
 #pragma once
 
-#include "analyzer/l2.h"
+#include "analyzer/caches/l2.h"
 #include "analyzer/locality/lru_stack.h"
 
 // Set `gpu`, and leave the rest zeros.

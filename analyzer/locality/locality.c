@@ -1,8 +1,8 @@
 // Runs the analyses that the wanted tables need, all on one replay.
 #include "analyzer/locality/locality.h"
 
+#include "analyzer/footprint/memory_budget.h"
 #include "analyzer/locality/analysis.h"
-#include "analyzer/memory_budget.h"
 #include "base/suggest.h"
 
 // In the order of their tables.

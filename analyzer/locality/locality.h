@@ -1,7 +1,7 @@
 // Where a trace's reuse is, and how much of it the caches catch. docs/locality.md has the tables.
 #pragma once
 
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 typedef struct {
     const char *pcs;   // the shared PCs, unless the L1 policy names its own; NULL for `hot`

@@ -9,8 +9,8 @@
 // load per level. A line's first use does not touch the tree at all.
 #pragma once
 
-#include "analyzer/coalesce.h"
-#include "analyzer/line_index.h"
+#include "analyzer/footprint/line_index.h"
+#include "analyzer/lanes/coalesce.h"
 #include "base/sort.h"
 
 // Distances are kept in bins: exact below 8, then four to each doubling. The modelled cache's own

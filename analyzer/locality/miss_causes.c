@@ -1,5 +1,5 @@
 // Why each sector that a global load missed in L1 was not there.
-#include "analyzer/line_set.h"
+#include "analyzer/footprint/line_set.h"
 #include "analyzer/locality/analysis.h"
 #include "base/number.h"
 

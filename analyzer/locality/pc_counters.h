@@ -1,8 +1,8 @@
 // Numbers the instructions that the tables have rows for, and counts by them on many threads.
 #pragma once
 
-#include "analyzer/line_index.h"
-#include "analyzer/tally_table.h"
+#include "analyzer/counts/tally_table.h"
+#include "analyzer/footprint/line_index.h"
 
 enum { NO_PC = 0 };
 

@@ -1,6 +1,6 @@
 // Which arrays are only read, and which loads read nothing that is written: in each launch, and
 // over the whole trace. This needs no replay.
-#include "analyzer/footprint.h"
+#include "analyzer/footprint/footprint.h"
 #include "analyzer/locality/analysis.h"
 
 #include <omp.h>

@@ -1,4 +1,4 @@
-#include "analyzer/pc_selection.h"
+#include "analyzer/selectors/pc_selection.h"
 
 static bool select_all(pc_survey *survey, const char *argument, pc_marks marks, ws_error *error) {
     (void)argument, (void)error;

@@ -1,5 +1,5 @@
-#include "analyzer/arrays.h"
-#include "analyzer/footprint.h"
+#include "analyzer/footprint/arrays.h"
+#include "analyzer/footprint/footprint.h"
 #include "base/suggest.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "analyzer/pc_selection.h"
+#include "analyzer/selectors/pc_selection.h"
 
 static double accesses_per_line(const load_profile *profile) {
     return (double)profile->line_accesses / (double)profile->distinct_lines;

@@ -1,5 +1,5 @@
-#include "analyzer/footprint.h"
-#include "analyzer/line_index.h"
+#include "analyzer/footprint/footprint.h"
+#include "analyzer/footprint/line_index.h"
 
 #include <omp.h>
 

@@ -1,4 +1,4 @@
-#include "analyzer/footprint.h"
+#include "analyzer/footprint/footprint.h"
 
 typedef struct {
     const trace *trace;

@@ -1,4 +1,4 @@
-#include "analyzer/footprint.h"
+#include "analyzer/footprint/footprint.h"
 
 static bool select_read_only(pc_survey *survey, const char *argument, pc_marks marks,
                              ws_error *error) {

@@ -1,4 +1,4 @@
-#include "analyzer/pc_selection.h"
+#include "analyzer/selectors/pc_selection.h"
 #include "base/number.h"
 
 static double sectors(const load_profile *profile) {

@@ -1,7 +1,7 @@
 // Makes the trace that a what-if stands for.
 #pragma once
 
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 
 typedef struct {
     const choice *what_if;

@@ -1,6 +1,6 @@
 #include "analyzer/what_ifs/effects.h"
 
-#include "analyzer/tally_table.h"
+#include "analyzer/counts/tally_table.h"
 
 #define COMPARED(name, heading, unit, meaning)                                                     \
     {"recorded_" name, NULL, unit, meaning ", as recorded", COLUMN_COUNT, COLUMN_DATA_ONLY},       \

@@ -1,6 +1,6 @@
 #include "analyzer/what_ifs/tiles.h"
 
-#include "analyzer/banks.h"
+#include "analyzer/lanes/banks.h"
 
 enum { BANK_ROW_BYTES = SMEM_BANKS * BANK_BYTES, SHORTEST_ROW_BYTES = 32 };
 

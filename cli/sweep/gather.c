@@ -1,4 +1,4 @@
-#include "analyzer/tally_table.h"
+#include "analyzer/counts/tally_table.h"
 #include "base/hash.h"
 #include "base/number.h"
 #include "cli/sweep/jobs.h"

@@ -1,10 +1,10 @@
 #include "cli/sweep/jobs.h"
 
-#include "analyzer/analyze.h"
-#include "analyzer/saved_results.h"
+#include "analyzer/counts/analyze.h"
+#include "analyzer/hdf5/saved_results.h"
 #include "base/progress.h"
 #include "cli/sweep/parts.h"
-#include "traces/frame_cache.h"
+#include "traces/wst/frame_cache.h"
 
 #include <malloc.h>
 #include <omp.h>

@@ -2,7 +2,7 @@
 // setting and a schedule, with all the policies in the same pass.
 #pragma once
 
-#include "analyzer/tally.h"
+#include "analyzer/counts/tally.h"
 #include "cli/input.h"
 #include "cli/model.h"
 #include "cli/output.h"

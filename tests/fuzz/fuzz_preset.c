@@ -1,5 +1,5 @@
 // What --gpu reads: an INI preset or a gpgpusim.config.
-#include "analyzer/gpu.h"
+#include "analyzer/gpu/gpu.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {

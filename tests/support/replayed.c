@@ -1,6 +1,6 @@
 #include "tests/support/replayed.h"
 
-#include "analyzer/bound.h"
+#include "analyzer/counts/bound.h"
 #include "policies/policy.h"
 #include "policies/schedule.h"
 

@@ -1,7 +1,7 @@
 // Replays of a test's trace on the `flat` GPU. Any failure fails the test.
 #pragma once
 
-#include "analyzer/replay.h"
+#include "analyzer/replay/replay.h"
 #include "tests/support/built_trace.h"
 
 // `settings` are KEY=VALUE, with spaces between.

@@ -2,7 +2,7 @@
 
 #include "base/demangle.h"
 #include "tracer/cuda/collect/copies.h"
-#include "traces/wst_writer.h"
+#include "traces/wst/writer.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "tracer/cuda/collect/source.h"
-#include "traces/wst_writer.h"
+#include "traces/wst/writer.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,0 +1,168 @@
+// A sectored, set-associative tag store, for either level. It finds lines, and carries out its
+// policy's decisions; what a load or a store does to a line's sectors is up to the level.
+//
+// Sets of up to 64 ways are searched through 16-bit prints of their tags, 16 at a time. Wider
+// ones, and caches that never evict, use cache_wide.h. A WS_POOLED policy uses cache_pool.h.
+#pragma once
+
+#include "analyzer/caches/cache_pool.h"
+#include "analyzer/caches/cache_wide.h"
+#include "analyzer/lanes/coalesce.h"
+#include "base/simd.h"
+
+typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
+
+typedef struct {
+    uint32_t sets, ways;
+    set_index index;
+} cache_shape;
+
+// The functions below take this as a constant, so that each common kind of cache gets code of its
+// own from the one source.
+typedef enum {
+    FORM_LRU,    // 16 ways, and no hooks
+    FORM_HOOKED, // 16 ways
+    FORM_ANY_WAYS,
+    FORM_GROWING,
+    FORM_POOL,
+} cache_form;
+
+// Line `slot` is way slot % ways of set slot / ways.
+typedef struct {
+    uint16_t *prints; // 0 in an empty way
+    uint64_t *ranks;
+    cache_line *lines;
+    uint32_t *written; // the granules of a line's dirty sectors
+    line_pool *pool;
+    uint64_t tick;
+    cache_shape shape;
+    cache_form form;
+    const ws_policy *policy;
+    const double *values;
+    void *state;
+    wide_index *wide;
+    uint32_t number;
+    void *memory;        // of the arrays; NULL in a cache that grows
+    size_t capacity;     // slots
+    uint64_t emptied_at; // the tick
+} cache;
+
+// An empty cache of no size: cache_reset gives it one. `values` must outlive it.
+cache cache_of(const ws_policy *policy, const double *values, uint32_t number);
+// Empties the cache, and gives it this shape.
+void cache_reset(cache *c, cache_shape shape);
+void cache_free(cache *c);
+// The memory of a cache that never evicts; 0 for any other.
+uint64_t cache_growing_bytes(const cache *c);
+// All the tags of a level outgrow the CPU's caches, but those of one SM or slice do not. This reads
+// them in if `accesses` are to come, which per byte is many times quicker than waiting for each
+// set.
+void cache_warm(const cache *c, uint64_t accesses);
+bool policy_is_lru(const ws_policy *policy);
+
+typedef struct {
+    uint32_t set;
+    uint16_t print;
+} cache_place;
+
+// Multiplying by the golden ratio spreads any run or stride of lines almost evenly, as the hashes
+// of real caches do; a random hash would fill some sets long before the cache was full.
+ALWAYS_INLINE cache_place cache_locate(cache_shape shape, uint64_t line) {
+    uint64_t hash = line * GOLDEN_RATIO;
+    uint64_t set =
+        LIKELY(shape.index == INDEX_HASH) ? (hash >> 32) * shape.sets >> 32 : line % shape.sets;
+    return (cache_place){(uint32_t)set, (uint16_t)(hash >> 24 | 1)};
+}
+
+ALWAYS_INLINE uint32_t cache_ways(const cache *c, cache_form form) {
+    return form <= FORM_HOOKED ? MATCH_WIDTH : c->shape.ways;
+}
+
+ALWAYS_INLINE bool cache_is_wide(const cache *c, cache_form form) {
+    return form == FORM_GROWING || (form == FORM_ANY_WAYS && c->wide);
+}
+
+ALWAYS_INLINE uint32_t cache_find(const cache *c, cache_place place, uint64_t line,
+                                  cache_form form) {
+    if (cache_is_wide(c, form))
+        return wide_find(c->wide, line);
+    // This may run on into the next set, where the tag cannot match.
+    uint32_t first = place.set * cache_ways(c, form), end = first + cache_ways(c, form);
+    do {
+        FOR_EACH_BIT (way, simd_match(c->prints + first, place.print))
+            if (LIKELY(c->lines[first + way].tag == line))
+                return first + (uint32_t)way;
+    } while (form == FORM_ANY_WAYS && (first += MATCH_WIDTH) < end);
+    return NO_SLOT;
+}
+
+ALWAYS_INLINE void cache_rank(cache *c, uint32_t set, uint32_t slot, bool filled,
+                              const ws_access *access, cache_form form) {
+    if (form == FORM_LRU) {
+        c->ranks[slot] = c->tick;
+        return;
+    }
+    uint32_t first = set * cache_ways(c, form);
+    __auto_type hook = filled ? c->policy->rank_on_fill : c->policy->rank_on_hit;
+    uint64_t rank = hook ? hook(c->state, access, c->ranks + first, slot - first) : c->tick;
+    c->ranks[slot] = MAX(rank, 1);
+    if (cache_is_wide(c, form))
+        wide_reorder(c->wide, set, c->ranks + first, slot - first);
+}
+
+// Finds or adds a line in a cache that never evicts.
+cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate);
+
+// Returns the slot for a missing line, or NO_SLOT if the policy declines.
+ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *access,
+                                    cache_form form) {
+    const uint32_t all = cache_ways(c, form), first = set * all;
+    const uint64_t *ranks = c->ranks + first;
+    if (form == FORM_LRU)
+        return first + simd_lowest_small(ranks);
+    const ws_policy *policy = c->policy;
+    ws_ways ways =
+        policy->allowed_ways ? policy->allowed_ways(c->state, access) : (ws_ways){0, all};
+    if (UNLIKELY(ways.first >= ways.end || ways.end > all))
+        return NO_SLOT;
+    uint32_t way = cache_is_wide(c, form)
+                       ? wide_lowest(c->wide, set, ranks, ways)
+                       : simd_lowest(ranks, all, low_bits(ways.end) >> ways.first << ways.first);
+    if (policy->victim && ranks[way] && (way = policy->victim(c->state, access, ranks, way)) >= all)
+        return NO_SLOT;
+    return first + way;
+}
+
+// Finds the line and tells the policy, or with `may_allocate` makes room for it. The caller has
+// advanced `c->tick`. `access` is read only by hooks.
+ALWAYS_INLINE cache_entry cache_use(cache *c, cache_place place, uint64_t line,
+                                    const ws_access *access, bool may_allocate, cache_form form) {
+    if (form == FORM_GROWING)
+        return cache_grow(c, line, may_allocate);
+    uint32_t slot = cache_find(c, place, line, form);
+    if (slot != NO_SLOT) {
+        cache_rank(c, place.set, slot, false, access, form);
+        return (cache_entry){slot, NO_SLOT, false};
+    }
+    if (!may_allocate ||
+        ((slot = cache_choose(c, place.set, access, form)) == NO_SLOT && form != FORM_LRU))
+        return (cache_entry){NO_SLOT, NO_SLOT, true};
+    bool evicts = c->prints[slot];
+    if (cache_is_wide(c, form))
+        wide_replace(c->wide, evicts ? &c->lines[slot].tag : NULL, line, slot);
+    c->prints[slot] = place.print;
+    cache_rank(c, place.set, slot, true, access, form);
+    return (cache_entry){slot, evicts ? slot : NO_SLOT, true};
+}
+
+// Notes the granules that a store wrote. A sector can be read once all of its granules have been.
+ALWAYS_INLINE void cache_write(cache *c, uint32_t slot, line_layout layout, uint32_t sectors,
+                               uint32_t granules) {
+    cache_line *line = &c->lines[slot];
+    if (line->dirty)
+        granules |= c->written[slot];
+    c->written[slot] = granules;
+    line->dirty |= (uint8_t)sectors;
+    line->valid |=
+        (uint8_t)(granules == UINT32_MAX ? line->dirty : whole_sectors(layout, granules));
+}

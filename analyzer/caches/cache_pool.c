@@ -1,0 +1,115 @@
+// A set of the pool is ordered from safest to next out. A hit moves its line to the front and
+// protects it. At most two lines are protected, and a hit on the front one ends the other's
+// protection. A new line goes in behind those that are. A set has few states, so these rules are
+// turned into a table once.
+#include "analyzer/caches/cache_pool.h"
+
+#include <threads.h>
+
+// The set index is linear in the line number's bits. Each bit from the tenth up shares a set with
+// this one of the first 512 lines. The last was not measured.
+static const uint16_t partners[2][POOL_SET_BITS] = {
+    {113, 365, 374, 329, 57, 481, 477, 238, 404},
+    {141, 428, 244, 303, 130, 240, 277, 508, 98},
+};
+
+uint16_t pool_hash[2][POOL_SETS];
+
+static void fill_hash(void) {
+    for (size_t part = 0; part < COUNT_OF(partners); part++)
+        for (uint32_t bits = 0; bits < POOL_SETS; bits++)
+            FOR_EACH_BIT (bit, bits)
+                pool_hash[part][bits] ^= partners[part][bit];
+}
+
+// The protected lines are the first so many, and those that go first the last so many.
+typedef struct {
+    uint8_t ways[POOL_WAYS];
+    uint8_t count, protected_count, first_out_count;
+} set_order;
+
+enum {
+    MOST_PROTECTED = 2,
+    MOST_STATES = 1 + 4 * 3 + 12 * 6 + 24 * 9 + 24 * 12,
+    ORDER_CODES = 1 << 16
+};
+
+_Alignas(CPU_LINE_BYTES) pool_state pool_states[MOST_STATES];
+
+static set_order without(set_order o, unsigned place) {
+    if (place < o.protected_count)
+        o.protected_count--;
+    if (place + o.first_out_count >= o.count)
+        o.first_out_count--;
+    for (o.count--; place < o.count; place++)
+        o.ways[place] = o.ways[place + 1];
+    o.ways[o.count] = 0;
+    return o;
+}
+
+static set_order with(set_order o, unsigned place, uint8_t way) {
+    for (unsigned i = o.count++; i > place; i--)
+        o.ways[i] = o.ways[i - 1];
+    o.ways[place] = way;
+    return o;
+}
+
+static set_order after_fill(set_order o, uint8_t way, bool goes_first) {
+    o.first_out_count += goes_first;
+    return with(o, goes_first ? o.count : o.protected_count, way);
+}
+
+static set_order after_hit(set_order o, unsigned place, bool goes_first) {
+    set_order others = without(o, place);
+    if (goes_first)
+        return after_fill(others, o.ways[place], true);
+    others.protected_count = place && others.protected_count ? MOST_PROTECTED : 1;
+    return with(others, 0, o.ways[place]);
+}
+
+// States are numbered as they are first reached from the empty one.
+typedef struct {
+    set_order orders[MOST_STATES];
+    uint16_t count, number_of_code[ORDER_CODES];
+} numbering;
+
+static uint16_t number_of(numbering *n, set_order o) {
+    unsigned code = (o.count * 8U + o.first_out_count) * 4 + o.protected_count;
+    for (unsigned place = 0; place < POOL_WAYS; place++)
+        code = code * POOL_WAYS + o.ways[place];
+    if (code && !n->number_of_code[code])
+        n->orders[n->number_of_code[code] = n->count++] = o;
+    return n->number_of_code[code];
+}
+
+static pool_state state_of(numbering *n, set_order o) {
+    pool_state s = {.gives_own = o.count == POOL_WAYS || o.first_out_count};
+    for (unsigned place = 0; place < o.count; place++) {
+        s.present |= (uint8_t)(1U << o.ways[place]);
+        s.after_eviction[o.ways[place]] = number_of(n, without(o, place));
+        for (unsigned goes_first = 0; goes_first < 2; goes_first++)
+            s.after_hit[o.ways[place]][goes_first] = number_of(n, after_hit(o, place, goes_first));
+    }
+    for (unsigned i = 0; o.count && i < POOL_WAYS; i++)
+        s.ways_out |= (uint8_t)(o.ways[o.count - 1 - (i < o.count ? i : 0)] << 2 * i);
+    while (s.present >> s.free_way & 1)
+        s.free_way++;
+    for (unsigned goes_first = 0; o.count < POOL_WAYS && goes_first < 2; goes_first++)
+        s.after_fill[goes_first] = number_of(n, after_fill(o, s.free_way, goes_first));
+    return s;
+}
+
+static void fill_tables(void) {
+    fill_hash();
+    numbering *n = NEW(numbering, 1);
+    n->count = 1;
+    for (uint16_t state = 0; state < n->count; state++)
+        pool_states[state] = state_of(n, n->orders[state]);
+    free(n);
+}
+
+line_pool pool_of(uint32_t lines) {
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, fill_tables);
+    return (line_pool){.free_lines = lines};
+}

@@ -1,0 +1,114 @@
+// The tags of an H100's L1, as bench/hardware/probes/l1.cu finds them.
+//
+// There are 512 sets of 4 tags, whatever the carve-out, and fewer lines of data, which any set may
+// use. cache_pool.c says how a set is ordered. When the data runs out, a pointer that goes round
+// the sets takes the last line of the next. A line that is waiting for a fill is passed over.
+#pragma once
+
+#include "analyzer/caches/cache_line.h"
+
+enum { POOL_SET_BITS = 9, POOL_SETS = 1 << POOL_SET_BITS, POOL_WAYS = 4 };
+enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
+
+// One state that a set can be in, and the numbers of those that it can go to. State 0 is empty.
+// The last index of a change is 1 if it leaves the line to go first.
+typedef struct {
+    uint16_t after_hit[POOL_WAYS][2], after_fill[2], after_eviction[POOL_WAYS];
+    uint8_t ways_out; // two bits for each line, the next to go lowest
+    uint8_t present;  // a bit for each way that has a line
+    uint8_t free_way; // POOL_WAYS if there is none
+    bool gives_own;   // it is full, or its last line goes first
+} pool_state;
+
+extern pool_state pool_states[];
+extern uint16_t pool_hash[2][POOL_SETS];
+
+// A set's four lines fill one line of the CPU's cache.
+typedef struct {
+    uint32_t free_lines, pointer;
+    uint16_t states[POOL_SETS];
+} line_pool;
+
+line_pool pool_of(uint32_t lines);
+
+// The hardware numbers its sets by another form of the hash, so in ours the pointer's order is
+// mixed. The sets are stored in that order, which lets the CPU fetch them ahead of it.
+ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
+    enum { MIXER = 21 };
+    uint64_t set = line ^ pool_hash[0][(line >> POOL_SET_BITS) % POOL_SETS] ^
+                   pool_hash[1][(line >> 2 * POOL_SET_BITS) % POOL_SETS];
+    return (uint32_t)set * MIXER % POOL_SETS;
+}
+
+ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
+                                 uint64_t line) {
+    // One by one: a vector load would stall on the stores that have just changed these lines.
+    uint32_t found = 0;
+#pragma GCC unroll 4
+    for (size_t way = 0; way < POOL_WAYS; way++)
+        found |= (uint32_t)(lines[set * POOL_WAYS + way].tag == line) << way;
+    found &= pool_states[pool->states[set]].present;
+    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) : NO_SLOT;
+}
+
+// Of a set that has a line. Returns the slot.
+ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, size_t set,
+                                  uint64_t now) {
+    const pool_state *state = &pool_states[pool->states[set]];
+    size_t way = state->ways_out % POOL_WAYS;
+    lines += set * POOL_WAYS;
+    // Past the last line, `ways_out` repeats the first.
+    for (unsigned skipped = 1;
+         skipped <= POOL_WAYS && UNLIKELY(is_ahead(lines[way].ready, now) && lines[way].pending);
+         skipped++)
+        way = ((size_t)state->ways_out >> 2 * (skipped % POOL_WAYS)) % POOL_WAYS;
+    pool->states[set] = state->after_eviction[way];
+    return (uint32_t)(set * POOL_WAYS + way);
+}
+
+// The next set with a line in it.
+ALWAYS_INLINE size_t pool_advance(line_pool *pool, const cache_line *lines) {
+    enum { SETS_AHEAD = 8 };
+    size_t set = pool->pointer;
+    do
+        set = (set + 1) % POOL_SETS;
+    while (UNLIKELY(!pool->states[set]));
+    __builtin_prefetch(&lines[(set + SETS_AHEAD) * POOL_WAYS]);
+    pool->pointer = (uint32_t)set;
+    return set;
+}
+
+// Frees a way of the set if it has none, and a line of data. Returns the victim's slot, if any.
+ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, size_t set,
+                                      uint64_t now) {
+    const pool_state *state = &pool_states[pool->states[set]];
+    if (pool->free_lines && state->free_way < POOL_WAYS) {
+        pool->free_lines--;
+        return NO_SLOT;
+    }
+    return pool_evict(pool, lines, state->gives_own ? set : pool_advance(pool, lines), now);
+}
+
+typedef struct {
+    uint64_t line, now;
+    size_t set;
+    uint32_t needed; // sectors without which finding the tag is no hit
+    bool may_allocate;
+    bool goes_first; // the line is left as its set's next victim
+} pool_access;
+
+ALWAYS_INLINE cache_entry pool_use(line_pool *pool, const cache_line *lines, pool_access a) {
+    uint16_t *state = &pool->states[a.set];
+    uint32_t slot = pool_find(pool, lines, a.set, a.line);
+    if (slot != NO_SLOT) {
+        if (a.goes_first || !(a.needed & ~(uint32_t)lines[slot].valid))
+            *state = pool_states[*state].after_hit[slot % POOL_WAYS][a.goes_first];
+        return (cache_entry){slot, NO_SLOT, false};
+    }
+    if (!a.may_allocate)
+        return (cache_entry){NO_SLOT, NO_SLOT, true};
+    uint32_t victim = pool_make_room(pool, lines, a.set, a.now);
+    slot = (uint32_t)a.set * POOL_WAYS + pool_states[*state].free_way;
+    *state = pool_states[*state].after_fill[a.goes_first];
+    return (cache_entry){slot, victim, true};
+}

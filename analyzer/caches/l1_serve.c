@@ -1,0 +1,347 @@
+// What a request does to L1, and what that sends on to L2. Compiled for each instruction set.
+//
+// A miss takes its line at once and fetches only its sectors, which arrive after a latency,
+// in turn, at the SM's fill rate. A line remembers only when its latest fill arrives. Atomics, and
+// loads that ask to, go past it. Dirty data is not written back when the cache is emptied.
+// Other cache hints are heeded only by the hardware's own organisation, so that every policy stays
+// what its definition says.
+#include "analyzer/caches/l1.h"
+
+enum { LINE_WRITES_BACK = 1, USUAL_MOST_LINES = 2 * WS_LANES };
+enum {
+    HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
+    HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
+};
+
+// One request's work. The first two members are constants wherever it is used, so each of their
+// combinations is compiled without the tests that it does not need.
+typedef struct {
+    cache_form form;
+    // No observer, future or rare hint; any L2 has lines like these; and nothing to write back.
+    bool usual;
+    l1_cache *l1;
+    const request *q;
+    counters *counts;
+    uint64_t now, fills_free_at;
+    const line_access *lines;
+    uint32_t line_count, hints;
+    uint16_t *pool_sets; // of the lines, if `usual`
+    uint8_t l2_flags;
+    message *posts; // the end of the log, if `usual` and L2 is replayed
+    ws_access *access;
+} visit;
+
+ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
+    return l1->l2 && memcmp(&l1->layout, &l1->l2->layout, sizeof l1->layout) == 0;
+}
+
+// Member by member: a whole message would be put together on the stack, and be slow to read back.
+ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, line_access part) {
+    m->line = part.line;
+    m->row = v->q->row;
+    m->word = part.granules;
+    m->cycle = v->q->cycle;
+    m->sm = (uint16_t)v->q->warp.sm;
+    m->shard = l2_slice_of(v->l1->l2, part.line);
+    m->sectors = (uint8_t)part.sectors;
+    m->kind = (uint8_t)operation;
+    m->flags = v->l2_flags;
+}
+
+ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
+    l1_cache *l1 = v->l1;
+    if (v->usual) {
+        if (v->posts)
+            compose(v->posts++, v, operation, part);
+    } else if (is_laid_out_as_l2(l1)) {
+        VECTOR_RESERVE(*l1->log, 1);
+        compose(&l1->log->items[l1->log->count++], v, operation, part);
+    } else if (l1->l2) {
+        message m;
+        compose(&m, v, operation, part);
+        l2_post_relaid(l1->l2, l1->log, l1->layout, m);
+    } else {
+        v->counts->dram_read_sectors += operation != L2_WRITE ? lane_count(part.sectors) : 0;
+        v->counts->dram_write_sectors += operation != L2_READ ? lane_count(part.sectors) : 0;
+    }
+}
+
+// Asks L2 for sectors, and returns when they will arrive.
+ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
+    enum { LINES_PER_LATENCY = 32 };
+    const l1_cache *l1 = v->l1;
+    send(v, L2_READ, (line_access){line, sectors, 0});
+    v->fills_free_at +=
+        MAX(lane_count(sectors) * l1->sector_cost, l1->gpu->l1.fill_interval << FILL_FRACTION_BITS);
+    uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition,
+                                 l1->gpu->l1.fill_spread);
+    return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency + spread;
+}
+
+ALWAYS_INLINE void report(const visit *v, uint32_t index, l1_outcome outcome) {
+    if (!v->usual && v->l1->outcomes)
+        v->l1->outcomes[index] = outcome;
+}
+
+ALWAYS_INLINE size_t pool_set_at(const visit *v, uint32_t index) {
+    return v->usual ? v->pool_sets[index] : pool_set_of(v->lines[index].line);
+}
+
+// Returns false if the policy sends this load past the cache.
+ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
+    l1_cache *l1 = v->l1;
+    const cache *c = &l1->cache;
+    if (!v->usual && l1->records_future)
+        future_record(l1->future, line);
+    if (v->form != FORM_HOOKED && v->form != FORM_ANY_WAYS)
+        return true;
+    v->access->line = line;
+    v->access->tick = c->tick;
+    v->access->set = set;
+    if (l1->future && !l1->records_future)
+        v->access->next_use = future_next_use(l1->future, c->tick);
+    return v->usual || !(c->policy->skips && v->access->kind == WS_LOAD &&
+                         c->policy->skips(c->state, v->access));
+}
+
+// Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
+ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool may_allocate) {
+    cache *c = &v->l1->cache;
+    uint64_t line = v->lines[index].line;
+    cache_place place = v->form >= FORM_GROWING ? (cache_place){0} : cache_locate(c->shape, line);
+    c->tick++;
+    if (!consult_policy(v, line, place.set))
+        return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
+    cache_entry e = v->form == FORM_POOL
+                        ? pool_use(c->pool, c->lines,
+                                   (pool_access){line, v->now, pool_set_at(v, index), needed,
+                                                 may_allocate && !(v->hints & HINTS_NO_LINE),
+                                                 v->hints & HINTS_GOES_FIRST})
+                        : cache_use(c, place, line, v->access, may_allocate, v->form);
+    l1_outcome o = {e.slot, e.victim, .missed = e.missed};
+    if (!v->usual && e.victim != NO_SLOT) {
+        const cache_line *victim = &c->lines[e.victim];
+        o.victim_line = victim->tag;
+        if (victim->flags & LINE_WRITES_BACK)
+            send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, c->written[e.victim]});
+    }
+    if (e.missed && e.slot != NO_SLOT)
+        c->lines[e.slot] = (cache_line){.tag = line};
+    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
+        c->lines[e.slot].valid = UINT8_MAX;
+        o.missed = false;
+    }
+    return o;
+}
+
+// On hardware, an access that must be served by L2 makes L1 forget the line's data.
+ALWAYS_INLINE l1_outcome go_past(const visit *v, uint32_t index, bool forgets) {
+    line_access part = v->lines[index];
+    const cache *c = &v->l1->cache;
+    uint32_t slot = v->form == FORM_POOL && forgets
+                        ? pool_find(c->pool, c->lines, pool_set_at(v, index), part.line)
+                        : NO_SLOT;
+    if (slot != NO_SLOT)
+        c->lines[slot].valid = 0;
+    return (l1_outcome){NO_SLOT, NO_SLOT, .misses = (uint8_t)part.sectors, .bypassed = true};
+}
+
+// On hardware, a load also hits in a partly written sector that has all the words it wants.
+ALWAYS_INLINE uint32_t readable_sectors(const visit *v, uint32_t slot, line_access part) {
+    const cache *c = &v->l1->cache;
+    const cache_line *line = &c->lines[slot];
+    if (v->form != FORM_POOL || LIKELY(!(line->dirty & ~line->valid)))
+        return line->valid;
+    return line->valid | whole_sectors(v->l1->layout, ~part.granules | c->written[slot]);
+}
+
+// For a line that has a slot. Returns when its sectors are all there.
+ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load_counts *counts) {
+    cache_line *line = &v->l1->cache.lines[o->slot];
+    if (o->missed) {
+        o->misses = (uint8_t)part.sectors;
+        counts->line_misses++;
+        counts->sector_misses += lane_count(part.sectors) - 1;
+        uint64_t arrival = fetch(v, part.line, part.sectors);
+        *line = (cache_line){part.line, (uint32_t)arrival, o->misses,
+                             .pending = arrival > v->now ? o->misses : 0};
+        return arrival;
+    }
+    uint32_t readable = readable_sectors(v, o->slot, part);
+    o->pending = (uint8_t)(part.sectors & line->valid & line_pending(line, v->now));
+    o->hits = (uint8_t)(part.sectors & readable & ~(uint32_t)o->pending);
+    o->misses = (uint8_t)(part.sectors & ~readable);
+    counts->hits += lane_count(o->hits);
+    counts->pending_hits += lane_count(o->pending);
+    if (!o->misses)
+        return v->now + ((line->ready - (uint32_t)v->now) & (0U - (o->pending != 0)));
+    counts->sector_misses += lane_count(o->misses);
+    uint64_t arrival = fetch(v, part.line, o->misses);
+    line_expect(line, o->misses, v->now, arrival);
+    return arrival;
+}
+
+ALWAYS_INLINE uint64_t load(visit *v) {
+    const request *q = v->q;
+    load_counts *counts =
+        q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
+    bool goes_past = q->site->hints & WS_HINT_BYPASS_L1 || (!v->usual && v->l1->absent);
+    uint64_t done = v->now + v->l1->gpu->l1.hit_latency;
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        line_access part = v->lines[i];
+        l1_outcome o = goes_past ? go_past(v, i, true) : enter(v, i, part.sectors, true);
+        uint64_t arrival = 0;
+        if (UNLIKELY(o.slot == NO_SLOT)) {
+            o.bypassed = true;
+            o.misses = (uint8_t)part.sectors;
+            counts->bypasses += lane_count(part.sectors);
+            arrival = fetch(v, part.line, part.sectors);
+        } else {
+            arrival = load_line(v, part, &o, counts);
+        }
+        done = MAX(done, arrival);
+        report(v, i, o);
+    }
+    v->l1->waited_cycles += done - v->now;
+    return done;
+}
+
+// For a line that has a slot. Returns the sectors that were there.
+ALWAYS_INLINE uint32_t store_line(visit *v, line_access part, uint32_t slot, write_rule rule) {
+    l1_cache *l1 = v->l1;
+    cache_line *line = &l1->cache.lines[slot];
+    uint32_t hits = part.sectors & (line->valid | line->dirty);
+    if (rule == WRITE_EVICT) {
+        line->valid &= (uint8_t)~part.sectors;
+        return hits;
+    }
+    uint32_t missing = part.sectors & ~(uint32_t)line->valid;
+    if (!v->usual && l1->gpu->l1.write_allocate == ALLOCATE_FETCH && missing)
+        line_expect(line, missing, v->now, fetch(v, part.line, missing));
+    cache_write(&l1->cache, slot, l1->layout, part.sectors, part.granules);
+    line->flags |= rule == WRITE_BACK ? LINE_WRITES_BACK : 0;
+    return hits;
+}
+
+ALWAYS_INLINE uint64_t store(visit *v) {
+    const request *q = v->q;
+    const gpu *g = v->l1->gpu;
+    bool local = q->site->space == WS_LOCAL;
+    write_rule rule =
+        v->usual ? WRITE_THROUGH : (write_rule)(local ? g->l1.local_write : g->l1.write);
+    bool may_allocate = v->usual || (rule != WRITE_EVICT && g->l1.write_allocate != ALLOCATE_NONE);
+    bool goes_past = !v->usual && (v->hints & WS_HINT_BULK || v->l1->absent);
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        line_access part = v->lines[i];
+        l1_outcome o = goes_past ? go_past(v, i, false) : enter(v, i, 0, may_allocate);
+        if (o.slot != NO_SLOT)
+            o.hits = (uint8_t)store_line(v, part, o.slot, rule);
+        if (o.slot == NO_SLOT || rule != WRITE_BACK)
+            send(v, L2_WRITE, part);
+        o.misses = (uint8_t)(part.sectors & ~(uint32_t)o.hits);
+        v->counts->l1_store_hits += local ? 0 : lane_count(o.hits);
+        report(v, i, o);
+    }
+    return v->now;
+}
+
+ALWAYS_INLINE uint64_t change(visit *v) {
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        report(v, i, go_past(v, i, true));
+        send(v, L2_ATOMIC, v->lines[i]);
+    }
+    return v->now + v->l1->gpu->l1.fill_latency;
+}
+
+// All SMs' tags together outgrow the CPU's caches, so a request's sets are fetched side by side.
+ALWAYS_INLINE void prefetch_sets(const visit *v) {
+    const cache *c = &v->l1->cache;
+    for (uint32_t i = 0; i < v->line_count; i++) {
+        if (v->form == FORM_POOL) {
+            size_t set = pool_set_of(v->lines[i].line);
+            __builtin_prefetch(&c->lines[set * POOL_WAYS]);
+            if (v->usual)
+                v->pool_sets[i] = (uint16_t)set;
+        } else if (v->form <= FORM_HOOKED) {
+            uint32_t first = cache_locate(c->shape, v->lines[i].line).set * MATCH_WIDTH;
+            __builtin_prefetch(&c->prints[first]);
+            __builtin_prefetch(&c->ranks[first]);
+            __builtin_prefetch(&c->ranks[first + MATCH_WIDTH / 2]);
+        }
+    }
+}
+
+ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, cache_form form,
+                             bool usual) {
+    uint16_t pool_sets[USUAL_MOST_LINES];
+    visit v = {form,
+               usual,
+               l1,
+               q,
+               counts,
+               q->time,
+               .lines = q->lines,
+               .line_count = q->line_count,
+               .hints = usual ? 0 : q->site->hints,
+               .pool_sets = pool_sets};
+    prefetch_sets(&v);
+    v.l2_flags =
+        (uint8_t)((v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
+                  (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
+                  (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0));
+    v.access = &(ws_access){.next_use = WS_NEVER,
+                            .kind = q->site->kind,
+                            .marked = l1->marks && l1->marks[q->record->site],
+                            .request_lines = q->line_count,
+                            .warp_age = q->warp_age,
+                            .resident_warps = q->resident_warps};
+    // Only the preset's own L1 holds the SM back, so another's backlog is cut to the same length.
+    uint64_t now = q->time << FILL_FRACTION_BITS;
+    v.fills_free_at =
+        MIN(MAX(l1->fills_free_at, now), now + (l1->gpu->l1.fill_backlog << FILL_FRACTION_BITS));
+    if (usual && l1->log) {
+        VECTOR_RESERVE(*l1->log, q->line_count);
+        v.posts = l1->log->items + l1->log->count;
+    }
+    ws_kind kind = q->site->kind;
+    uint64_t done = kind == WS_LOAD ? load(&v) : (kind == WS_STORE ? store(&v) : change(&v));
+    if (v.posts)
+        l1->log->count = (size_t)(v.posts - l1->log->items);
+    l1->fills_free_at = v.fills_free_at;
+    return done;
+}
+
+enum { RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256 };
+
+#define DEFINE_SERVERS(form)                                                                       \
+    static __attribute__((noinline))                                                               \
+    uint64_t any_##form(l1_cache *l1, const request *q, counters *counts) {                        \
+        return serve(l1, q, counts, form, false);                                                  \
+    }                                                                                              \
+    static uint64_t usual_##form(l1_cache *l1, const request *q, counters *counts) {               \
+        return q->site->hints & RARE_HINTS || q->line_count > USUAL_MOST_LINES                     \
+                   ? any_##form(l1, q, counts)                                                     \
+                   : serve(l1, q, counts, form, true);                                             \
+    }
+
+DEFINE_SERVERS(FORM_LRU)
+DEFINE_SERVERS(FORM_HOOKED)
+DEFINE_SERVERS(FORM_ANY_WAYS)
+DEFINE_SERVERS(FORM_GROWING)
+DEFINE_SERVERS(FORM_POOL)
+
+l1_server *ISA(l1_server_for)(const l1_cache *l1) {
+    static l1_server *const servers[][2] = {
+        {any_FORM_LRU, usual_FORM_LRU},           {any_FORM_HOOKED, usual_FORM_HOOKED},
+        {any_FORM_ANY_WAYS, usual_FORM_ANY_WAYS}, {any_FORM_GROWING, usual_FORM_GROWING},
+        {any_FORM_POOL, usual_FORM_POOL},
+    };
+    const gpu *g = l1->gpu;
+    const ws_policy *policy = l1->cache.policy;
+    bool l2_left_out = g->l2.cache.size && !l1->l2;
+    bool usual = (l2_left_out || is_laid_out_as_l2(l1)) && !l1->observed && !l1->records_future &&
+                 !l1->absent && !l1->l2_marks && !policy->skips &&
+                 !(policy->flags & WS_ALWAYS_HITS) && g->l1.write == WRITE_THROUGH &&
+                 g->l1.local_write == WRITE_THROUGH && g->l1.write_allocate == ALLOCATE_LAZY;
+    return servers[l1->cache.form][usual];
+}

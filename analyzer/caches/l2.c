@@ -1,0 +1,162 @@
+#include "analyzer/caches/l2.h"
+
+#include <omp.h>
+
+static void plan_fetches(l2_cache *l2) {
+    const gpu *g = l2->gpu;
+    uint64_t bytes = MIN(MAX(g->dram.fetch, g->l2.cache.sector), g->l2.cache.line);
+    uint64_t together = bytes / g->l2.cache.sector;
+    for (uint32_t missing = 0; missing < sizeof l2->fetched; missing++)
+        FOR_EACH_BIT (sector, missing)
+            l2->fetched[missing] |=
+                (uint8_t)bit_span(sector & ~(together - 1), sector | (together - 1));
+}
+
+l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool records_future) {
+    const gpu_level *level = &g->l2.cache;
+    if (!level->size)
+        return NULL;
+    l2_cache *l2 = NEW(l2_cache, 1);
+    l2->gpu = g;
+    l2->layout = line_layout_of(level->line, level->sector);
+    l2->shape = level_shape(level, level->size / g->l2.partitions);
+    // The sets need not divide evenly: the last slice has fewer.
+    l2->slice_sets = (uint32_t)((l2->shape.sets + g->l2.slices - 1) / g->l2.slices);
+    l2->slice_count = (l2->shape.sets + l2->slice_sets - 1) / l2->slice_sets;
+    l2->slice_sets_reciprocal = (UINT64_C(1) << 63) / l2->slice_sets + 1;
+    bool lru = policy_is_lru(policy->module);
+    l2->records_future = records_future;
+    l2->head_start = g->l2.hints && lru ? UINT64_C(1) << 56 : 0;
+    if (lru)
+        l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
+    for (uint64_t sm = 0; sm < g->sms; sm++) {
+        l2->gpc_of_sm[sm] = (uint8_t)(sm * g->gpcs / g->sms);
+        l2->partition_of_sm[sm] = (uint8_t)partition_of_sm(g, sm);
+    }
+    l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
+    l2->slices = NEW(l2_slice, l2->slice_count);
+    for (uint32_t i = 0; i < l2->slice_count; i++) {
+        l2->slices[i].future = futures ? &futures[i] : NULL;
+        l2->slices[i].cache = cache_of(policy->module, policy->values, i);
+    }
+    plan_fetches(l2);
+    l2_empty(l2);
+    return l2;
+}
+
+void l2_empty(l2_cache *l2) {
+    cache_shape shape = {l2->slice_sets * (uint32_t)l2->gpu->l2.partitions, l2->shape.ways,
+                         l2->shape.index};
+    for (l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++) {
+        cache_reset(&slice->cache, shape);
+        if (l2->records_future)
+            future_forget_lines(slice->future);
+    }
+}
+
+void l2_free(l2_cache *l2) {
+    if (!l2)
+        return;
+    for (uint32_t i = 0; i < l2->slice_count; i++)
+        cache_free(&l2->slices[i].cache);
+    merge_queue_free(&l2->queue);
+    free(l2->slices);
+    free(l2);
+}
+
+uint64_t l2_growing_bytes(const l2_cache *l2) {
+    uint64_t bytes = 0;
+    for (const l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++) {
+        bytes += cache_growing_bytes(&slice->cache);
+        bytes += slice->future ? future_bytes(slice->future) : 0;
+    }
+    return bytes;
+}
+
+// Posts the bytes from `first` to `last`, joined to the messages from `joinable` on.
+static void post_bytes(const l2_cache *l2, message_list *log, size_t joinable, message m,
+                       uint64_t first, uint64_t last) {
+    uint64_t line_end = (UINT64_C(1) << l2->layout.line_shift) - 1;
+    for (bool more = true; more; first = (first | line_end) + 1) {
+        more = (first | line_end) < last;
+        line_access part = line_part(l2->layout, first, more ? first | line_end : last);
+        if (log->count == joinable || log->items[log->count - 1].line != part.line) {
+            m.line = part.line;
+            m.shard = l2_slice_of(l2, part.line);
+            m.word = m.sectors = 0;
+            VECTOR_PUSH(*log, m);
+        }
+        log->items[log->count - 1].sectors |= (uint8_t)part.sectors;
+        log->items[log->count - 1].word |= part.granules;
+    }
+}
+
+void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, message m) {
+    size_t joinable = log->count;
+    FOR_EACH_BIT (granule, m.kind == L2_READ ? granules_of(from, m.sectors) : m.word) {
+        uint64_t first = (m.line << from.line_shift) + (granule << from.granule_shift);
+        post_bytes(l2, log, joinable, m, first, first + (UINT64_C(1) << from.granule_shift) - 1);
+    }
+}
+
+void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel) {
+    l2_server *serve = ISA_BEST(l2_serve);
+    if (l2->watch_queue)
+        l2->watch_queue(l2->watch_context, &l2->queue);
+#pragma omp parallel if (parallel)
+    {
+        int thread = omp_get_thread_num();
+#pragma omp for schedule(static)
+        for (uint32_t sm = 0; sm < l2->queue.sm_count; sm++)
+            merge_queue_seal(&l2->queue, sm);
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t slice = 0; slice < l2->slice_count; slice++) {
+            serve(l2, slice, merge_queue_collect(&l2->queue, slice), window_start,
+                  rows ? rows[thread] : &(counters){0});
+        }
+    }
+    merge_queue_clear(&l2->queue);
+}
+
+static bool writes_memory(const ws_event *event) {
+    return event->kind == WS_COPY_TO_DEVICE || event->kind == WS_COPY_ON_DEVICE ||
+           event->kind == WS_FILL;
+}
+
+static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
+    uint64_t address = global_origin(event->context) + event->address + skipped;
+    uint64_t bytes = event->bytes - skipped;
+    message m = {.kind = L2_HOST_COPY,
+                 .flags = event->kind == WS_COPY_TO_DEVICE ? L2_GOES_FIRST : 0};
+    uint64_t step = (uint64_t)WINDOW_CYCLES << l2->layout.line_shift;
+    for (uint32_t sm = 0; bytes; sm++) {
+        uint64_t part = MIN(bytes, step - address % step);
+        message_list *log = &l2->queue.sms[sm].log;
+        post_bytes(l2, log, 0, m, address, address + part - 1);
+        address += part;
+        bytes -= part;
+        if (!bytes || sm + 1 == l2->queue.sm_count) {
+            l2_drain(l2, 0, NULL, sm > 0);
+            sm = UINT32_MAX;
+        }
+    }
+}
+
+void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count) {
+    // Only the last bytes can still be there. A cache that grows keeps many more.
+    bool grows = l2->slices[0].cache.policy->flags & WS_NEVER_EVICTS;
+    uint64_t percent = grows ? 6400 : l2->gpu->l2.copy_share;
+    uint64_t room = l2->gpu->l2.cache.size * percent / 100, skipped = 0;
+    size_t first = count;
+    while (first && room) {
+        const ws_event *event = &events[--first].info;
+        uint64_t bytes = writes_memory(event) ? event->bytes : 0;
+        skipped = bytes - MIN(bytes, room);
+        room -= bytes - skipped;
+    }
+    for (size_t i = first; i < count; i++, skipped = 0) {
+        const ws_event *event = &events[i].info;
+        if (writes_memory(event))
+            take_copy(l2, event, skipped);
+    }
+}

@@ -1,0 +1,75 @@
+// L2, and the DRAM behind it. It hears from the SMs through a merge queue, and nothing goes back:
+// that is what lets SMs replay in parallel. A line can only be in one slice, so slices do too.
+#pragma once
+
+#include "analyzer/caches/counters.h"
+#include "analyzer/caches/future.h"
+#include "analyzer/caches/merge_queue.h"
+#include "analyzer/gpu/gpu.h"
+#include "base/choice.h"
+
+typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
+// A message's flags: its PC is one that the policy selects, and two cache hints.
+enum { L2_MARKED = 1, L2_GOES_FIRST = 2, L2_WHOLE_LINE = 4 };
+
+// A read that is being served, and that others may join.
+typedef struct {
+    uint64_t key;   // its line, sectors and GPC
+    uint32_t until; // the low half of a time
+    uint32_t room;  // for so many more
+} open_read;
+
+enum { OPEN_READS = 512 };
+
+typedef struct {
+    cache cache;                      // a line's sets in the partitions lie side by side
+    open_read open_reads[OPEN_READS]; // by a hash of the key
+    future *future;                   // NULL unless the policy needs next uses
+} l2_slice;
+
+// Hears of each read that misses, and of the sectors that it missed.
+typedef void l2_watcher(void *context, uint32_t slice, const message *read, uint32_t sectors);
+// Hears of a window's messages before any is served, while each SM's are in their posted order.
+typedef void l2_queue_watcher(void *context, const merge_queue *queue);
+
+typedef struct {
+    const gpu *gpu;
+    line_layout layout;
+    cache_shape shape; // of a whole partition
+    uint32_t slice_sets, slice_count;
+    uint64_t slice_sets_reciprocal;
+    uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
+    uint8_t gpc_of_sm[MAX_MODEL_SMS], partition_of_sm[MAX_MODEL_SMS];
+    bool records_future;
+    // Added to the rank of a line that does not go first, and of one that was written.
+    uint64_t head_start, dirty_credit;
+    l2_slice *slices;
+    merge_queue queue;
+    l2_watcher *watch;
+    l2_queue_watcher *watch_queue;
+    void *watch_context;
+} l2_cache;
+
+// NULL if the GPU has no L2. `futures` is NULL, or has one for each of MAX_SHARDS slices.
+l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool records_future);
+void l2_free(l2_cache *l2);
+void l2_empty(l2_cache *l2);
+uint64_t l2_growing_bytes(const l2_cache *l2);
+
+ALWAYS_INLINE uint8_t l2_slice_of(const l2_cache *l2, uint64_t line) {
+    uint64_t set = cache_locate(l2->shape, line).set;
+    return (uint8_t)((__uint128_t)(2 * set) * l2->slice_sets_reciprocal >> 64);
+}
+
+// Posts a message about an L1 line that is not laid out as L2's lines are.
+void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, message m);
+
+// Serves a slice's messages of the window that began at `window_start`.
+typedef void l2_server(l2_cache *l2, uint32_t slice, const message_list *messages,
+                       uint64_t window_start, counters *rows);
+ISA_DECLARE(l2_server, l2_serve);
+
+// Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
+void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel);
+// Leaves in L2 what these events wrote to memory.
+void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count);

@@ -1,0 +1,278 @@
+// What L2 does with a message. Compiled for each instruction set.
+//
+// L2 is write-back, and a write allocates without reading. With two partitions, each line has a
+// home in one, which alone talks to DRAM; an SM of the other keeps a copy in its own. A write
+// updates the writer's partition and the home, and an atomic only the home. Equal reads from one
+// GPC merge while the first is being served. bench/hardware/probes/ has the evidence for each.
+#include "analyzer/caches/l2.h"
+
+enum { HOME_STRIPE_SHIFT = 12 };
+enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
+
+// The first two members are constants wherever this is used, as in l1_serve.c.
+typedef struct {
+    cache_form form;
+    bool usual; // no future, and the policy keeps no line out
+    const l2_cache *l2;
+    l2_slice *slice;
+    cache *cache;
+    uint32_t slice_number;
+    uint32_t far_bit; // 1 if there are two partitions
+    uint64_t dram_latency, one_way, hit_latency;
+    uint32_t joiners;
+
+    const message *message;
+    uint64_t now, tick;
+    uint32_t near, home; // partitions
+    cache_place place;   // in the first of them
+    ws_access *access;
+    counters *counts;
+    cache_line *absent; // stands in for a line that the policy kept out
+} visit;
+
+ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
+    return (cache_place){v->place.set + partition, v->place.print};
+}
+
+ALWAYS_INLINE uint64_t tag_in(const visit *v, uint32_t partition) {
+    return v->message->line << v->far_bit | partition;
+}
+
+// With ECC, a sector that was written only in part is read before it is written back.
+ALWAYS_INLINE void write_back(const visit *v, const cache_line *victim) {
+    if (victim->dirty && !(victim->flags & LINE_IS_COPY)) {
+        v->counts->dram_write_sectors += lane_count(victim->dirty);
+        v->counts->dram_read_sectors += lane_count(victim->dirty & ~(uint32_t)victim->valid);
+    }
+}
+
+// Returns the line in that partition. `credit` keeps it longer under LRU.
+ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
+    const message *m = v->message;
+    cache *c = v->cache;
+    cache_entry e = {NO_SLOT, NO_SLOT, true};
+    c->tick = v->tick + credit;
+    v->access->set = place_in(v, partition).set;
+    if (v->usual ||
+        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
+        e = cache_use(c, place_in(v, partition), tag_in(v, partition), v->access, true, v->form);
+    cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
+    if (e.victim != NO_SLOT)
+        write_back(v, line);
+    if (e.missed)
+        *line = (cache_line){.tag = tag_in(v, partition)};
+    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS)
+        line->valid = UINT8_MAX;
+    return line;
+}
+
+// Cycles until the line has those of `sectors` that are on their way.
+ALWAYS_INLINE uint64_t wait_for(const visit *v, const cache_line *line, uint32_t sectors) {
+    return (line->ready - (uint32_t)v->now) & (0U - ((line_pending(line, v->now) & sectors) != 0));
+}
+
+// Makes `sectors` valid in a line of its home, for a request that gets there after `delay`.
+ALWAYS_INLINE void fetch(visit *v, cache_line *line, uint32_t sectors, uint64_t delay) {
+    uint32_t fetched = sectors & ~(uint32_t)line->valid;
+    if (fetched) {
+        v->counts->dram_read_sectors += lane_count(fetched);
+        line_expect(line, fetched, v->now, v->now + delay + v->dram_latency);
+    }
+}
+
+ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
+    if (UNLIKELY(v->message->flags & L2_WHOLE_LINE) && missing && v->l2->gpu->l2.hints)
+        return whole_sectors(v->l2->layout, UINT32_MAX);
+    return v->l2->fetched[missing];
+}
+
+// These two return how much longer than a hit the read takes.
+
+ALWAYS_INLINE uint64_t read_at_home(visit *v, cache_line *line, uint32_t *missing) {
+    uint32_t sectors = v->message->sectors;
+    fetch(v, line, wanted_with(v, *missing), 0);
+    uint64_t wait = wait_for(v, line, sectors);
+    if (LIKELY(wait <= v->dram_latency))
+        return wait;
+    // A sector on its way is a hit, unless this read overtook the far one that asked for it.
+    *missing = sectors & line->pending;
+    line->ready = (uint32_t)(v->now + v->dram_latency);
+    return v->dram_latency;
+}
+
+ALWAYS_INLINE uint64_t read_from_afar(visit *v, cache_line *copy, uint32_t missing) {
+    uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)copy->valid;
+    cache_line kept = *copy;
+    ptrdiff_t slot = copy - v->cache->lines;
+    bool absent = !v->usual && copy == v->absent;
+    cache_line *line = enter(v, v->home, 0);
+    fetch(v, line, wanted, v->one_way);
+    uint64_t at_home = wait_for(v, line, wanted), wait = MAX(at_home, v->one_way) + v->one_way;
+    line_expect(&kept, wanted, v->now, v->now + wait);
+    if (!absent) // the lines may have moved, in a cache that grows
+        v->cache->lines[slot] = kept;
+    return wait;
+}
+
+ALWAYS_INLINE void read_line(visit *v) {
+    const message *m = v->message;
+    uint32_t sectors = m->sectors;
+    uint64_t key = m->line + ((uint64_t)v->l2->gpc_of_sm[m->sm] << 8 | sectors) * GOLDEN_RATIO;
+    open_read *open = &v->slice->open_reads[hash_below(key, OPEN_READS)];
+    if (open->key == key && open->room && is_ahead(open->until, v->now)) {
+        open->room--;
+        v->counts->l2_merged_reads += lane_count(sectors);
+        return;
+    }
+    cache_line *line = enter(v, v->near, 0);
+    uint32_t missing = sectors & ~(uint32_t)line->valid;
+    uint64_t wait = 0;
+    if (missing && v->near != v->home)
+        wait = read_from_afar(v, line, missing);
+    else if (missing || (line_pending(line, v->now) && v->near == v->home))
+        wait = read_at_home(v, line, &missing);
+    else
+        wait = wait_for(v, line, sectors);
+    v->counts->l2_read_sectors += lane_count(sectors);
+    v->counts->l2_read_hits += lane_count(sectors & ~missing);
+    if (missing && v->l2->watch)
+        v->l2->watch(v->l2->watch_context, v->slice_number, m, missing);
+    *open = (open_read){key, (uint32_t)(v->now + v->hit_latency + wait), v->joiners};
+}
+
+// The other partition's copy of what is being changed at home.
+ALWAYS_INLINE void drop_copy(visit *v) {
+    uint32_t slot = v->far_bit
+                        ? cache_find(v->cache, place_in(v, !v->home), tag_in(v, !v->home), v->form)
+                        : NO_SLOT;
+    if (slot != NO_SLOT) {
+        v->cache->lines[slot].valid &= (uint8_t)~v->message->sectors;
+        v->cache->lines[slot].dirty = 0;
+    }
+}
+
+// Returns false if the policy kept the line out.
+ALWAYS_INLINE bool write_to(visit *v, const cache_line *line) {
+    if (!v->usual && line == v->absent)
+        return false;
+    cache_write(v->cache, (uint32_t)(line - v->cache->lines), v->l2->layout, v->message->sectors,
+                v->message->word);
+    return true;
+}
+
+ALWAYS_INLINE void write_line(visit *v) {
+    uint32_t sectors = v->message->sectors;
+    if (v->near == v->home) {
+        drop_copy(v);
+    } else {
+        cache_line *copy = enter(v, v->near, 0);
+        write_to(v, copy);
+        copy->flags = LINE_IS_COPY;
+    }
+    cache_line *line = enter(v, v->home, v->l2->dirty_credit);
+    uint32_t lacking = sectors & ~(uint32_t)(line->valid | line->dirty);
+    v->counts->l2_write_sectors += lane_count(sectors);
+    if (write_to(v, line))
+        v->counts->l2_write_allocations += lane_count(lacking);
+    else
+        v->counts->dram_write_sectors += lane_count(sectors);
+}
+
+ALWAYS_INLINE void change_line(visit *v) {
+    uint32_t sectors = v->message->sectors;
+    drop_copy(v);
+    cache_line *line = enter(v, v->home, 0);
+    fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0);
+    v->counts->l2_atomic_sectors += lane_count(sectors);
+    if (!write_to(v, line))
+        v->counts->dram_write_sectors += lane_count(sectors);
+}
+
+ALWAYS_INLINE void copy_line(visit *v) {
+    drop_copy(v);
+    enter(v, v->home, 0)->valid |= v->message->sectors;
+}
+
+ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
+    const message *m = v->message;
+    static const ws_kind kinds[] = {WS_LOAD, WS_STORE, WS_ATOMIC, WS_STORE};
+    *v->access = (ws_access){m->line, tick, WS_NEVER, .kind = kinds[m->kind],
+                             .marked = m->flags & L2_MARKED};
+    if (v->l2->records_future)
+        future_record(v->slice->future, m->line);
+    else if (v->slice->future)
+        v->access->next_use = future_next_use(v->slice->future, tick);
+}
+
+ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
+    const message *m = v->message;
+    uint64_t stripe = m->line << v->l2->layout.line_shift >> HOME_STRIPE_SHIFT;
+    v->home = (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & v->far_bit;
+    v->near = v->l2->partition_of_sm[m->sm];
+    v->place = cache_locate(v->l2->shape, m->line);
+    v->place.set = (v->place.set - first_set) << v->far_bit;
+}
+
+ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
+                             uint64_t window_start, counters *rows, cache_form form, bool usual) {
+    const gpu *g = l2->gpu;
+    l2_slice *slice = &l2->slices[number];
+    cache c = slice->cache; // a copy, which no store to a line can be thought to change
+    cache_line absent;
+    visit v = {form,
+               usual,
+               l2,
+               slice,
+               &c,
+               number,
+               (uint32_t)g->l2.partitions - 1,
+               g->dram.latency,
+               g->l2.far_latency / 2,
+               g->l2.hit_latency,
+               (uint32_t)g->l2.merged_reads - 1,
+               .access = &(ws_access){0},
+               .absent = &absent};
+    uint32_t first_set = number * l2->slice_sets;
+    uint64_t tick = c.tick;
+    cache_warm(&slice->cache, messages->count);
+    for (const message *m = messages->items, *end = m + messages->count; m < end; m++) {
+        v.message = m;
+        v.counts = &rows[m->row];
+        v.now = window_start + m->cycle;
+        v.tick = ++tick + (m->flags & L2_GOES_FIRST ? 0 : l2->head_start);
+        locate(&v, first_set);
+        if (!usual)
+            describe_access(&v, tick);
+        if (m->kind == L2_READ)
+            read_line(&v);
+        else if (m->kind == L2_WRITE)
+            write_line(&v);
+        else if (m->kind == L2_ATOMIC)
+            change_line(&v);
+        else
+            copy_line(&v);
+    }
+    c.tick = tick;
+    slice->cache = c;
+}
+
+#define DEFINE_SERVER(name, form, usual)                                                           \
+    static __attribute__((noinline)) void name(l2_cache *l2, uint32_t slice,                       \
+                                               const message_list *messages,                       \
+                                               uint64_t window_start, counters *rows) {            \
+        serve_all(l2, slice, messages, window_start, rows, form, usual);                           \
+    }
+
+DEFINE_SERVER(serve_usual, FORM_LRU, true)
+DEFINE_SERVER(serve_hooked, FORM_HOOKED, false)
+DEFINE_SERVER(serve_any_ways, FORM_ANY_WAYS, false)
+DEFINE_SERVER(serve_growing, FORM_GROWING, false)
+
+void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
+                   uint64_t window_start, counters *rows) {
+    static l2_server *const servers[] = {serve_hooked, serve_hooked, serve_any_ways, serve_growing};
+    cache_form form = l2->slices[slice].cache.form;
+    bool usual = form == FORM_LRU && !l2->records_future;
+    if (messages->count)
+        (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
+}

@@ -1,0 +1,62 @@
+#include "analyzer/lanes/coalesce.h"
+
+#include "base/sort.h"
+
+line_layout line_layout_of(uint64_t line_bytes, uint64_t sector_bytes) {
+    return (line_layout){bit_length(line_bytes / 2), bit_length(sector_bytes / 2),
+                         bit_length(line_bytes / GRANULES_PER_LINE / 2)};
+}
+
+coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
+    size_t most_words = WS_LANES * (WS_MAX_WIDTH / LOCAL_WORD_BYTES);
+    size_t most_lines = WS_LANES * ((WS_MAX_WIDTH >> layout.line_shift) + 2U) + 2 * most_words;
+    coalescer *c = NEW(coalescer, 1);
+    c->lines = reallocate(NULL, most_lines, sizeof(line_access));
+    c->addresses = reallocate(NULL, most_words, sizeof(uint64_t));
+    c->sorted = reallocate(NULL, most_words, sizeof(uint64_t));
+    c->layout = layout;
+    c->local_row_bytes = warp_slots * WS_LANES * LOCAL_WORD_BYTES;
+    c->merge = ISA_BEST(coalesce_lanes);
+    return c;
+}
+
+void coalescer_free(coalescer *c) {
+    free(c->lines);
+    free(c->addresses);
+    free(c->sorted);
+    free(c);
+}
+
+uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uint64_t origin) {
+    uint64_t scratch[WS_LANES] = {0};
+    const uint64_t *address = record_addresses(r, scratch);
+    bool local = site->space == WS_LOCAL;
+    uint32_t piece = local ? MIN(site->width, LOCAL_WORD_BYTES) : site->width, count = 0;
+    FOR_EACH_BIT (lane, r->mask) {
+        for (uint32_t byte = 0; byte < site->width; byte += piece)
+            c->addresses[count++] =
+                origin +
+                (local ? local_address(c, *address + byte) + lane * LOCAL_WORD_BYTES : *address);
+        address++;
+    }
+    return c->merge(c, c->addresses, count, piece, 0);
+}
+
+const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
+                                          shape_key key, uint64_t line_offset) {
+    // Worked out far from both ends of the address space, so the entry depends on its key alone.
+    const uint64_t middle = UINT64_C(1) << 62;
+    record moved = *r;
+    moved.base = site->space == WS_LOCAL ? r->base % LOCAL_WORD_BYTES : 0;
+    uint32_t count = coalesce_afresh(c, &moved, site, middle + line_offset - moved.base);
+    coalesced_shape *shape = &c->memo[shape_slot(key)];
+    if (count > COUNT_OF(shape->lines))
+        return NULL;
+    shape->key = key;
+    shape->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        shape->lines[i] = c->lines[i];
+        shape->lines[i].line -= middle >> c->layout.line_shift;
+    }
+    return shape;
+}

@@ -1,0 +1,54 @@
+#include "analyzer/replay/replay.h"
+#include "base/demangle.h"
+
+enum { NOTED_NAME_WIDTH = 60 };
+
+void trace_describe(const trace *t, const bool *selected, results *r) {
+    results_set_trace(r, t->name, t->checksum);
+    for (size_t i = 0; i < t->notes.count; i++)
+        results_note(r, "%s", t->notes.items[i]);
+    bool *noted = NEW(bool, t->kernels.count);
+    for (size_t launch = 0; launch < t->launches.count; launch++) {
+        const trace_kernel *kernel = trace_kernel_of(t, launch);
+        bool *done = &noted[kernel - t->kernels.items];
+        if ((selected && !selected[launch]) || *done || !kernel->notes.count)
+            continue;
+        *done = true;
+        char *name = short_name(kernel->name, NOTED_NAME_WIDTH);
+        for (size_t i = 0; i < kernel->notes.count; i++)
+            results_note(r, "%s: %s", name, kernel->notes.items[i]);
+        free(name);
+    }
+    free(noted);
+}
+
+static void note_misfits(const replay_setup *setup, results *r) {
+    const trace *t = setup->trace;
+    for (size_t launch = 0; launch < t->launches.count; launch++) {
+        if (!setup->selected[launch] ||
+            occupancy_of(setup->gpu, &t->launches.items[launch].info).fits)
+            continue;
+        char *name = short_name(trace_kernel_of(t, launch)->name, NOTED_NAME_WIDTH);
+        results_note(r,
+                     "%s: a block would not fit an SM of this GPU. Each SM is given one at a time.",
+                     name);
+        free(name);
+    }
+}
+
+void replay_describe(const replay_setup *setup, results *r) {
+    const gpu *g = setup->gpu;
+    gpu_describe(g, r);
+    results_set(r, "schedule", "%s", setup->schedule->text);
+    results_set(r, "cold", "%s", setup->cold ? "yes" : "no");
+    results_set(r, "keep_l1", "%s", setup->keep_l1 ? "yes" : "no");
+    const char *l1 =
+        setup->keep_l1 ? "L1 is kept between launches" : "L1 is emptied before each launch";
+    if (setup->cold)
+        results_note(r, "Cold start: all caches are emptied before each launch.");
+    else
+        results_note(r, "Warm start: %s%s.", l1,
+                     g->l2.cache.size ? ", and L2 keeps earlier launches and host copies" : "");
+    trace_describe(setup->trace, setup->selected, r);
+    note_misfits(setup, r);
+}

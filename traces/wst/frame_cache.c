@@ -1,0 +1,171 @@
+#include "traces/wst/frame_cache.h"
+
+#include <pthread.h>
+
+enum { SLOTS = 256 }; // 64 MiB of records
+
+typedef struct {
+    decoded_frame decoded;
+    enum { FREE, DECODING, READY } state;
+    uint32_t frame, holders;
+    size_t runs_taken;
+    uint64_t last_held;
+} slot;
+
+struct frame_cache {
+    const trace *trace;
+    size_t launch;
+    const launch_index *index;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    slot **slot_of_frame;
+    uint32_t asked_end, read_end; // past the furthest frame asked for, and read ahead
+    uint64_t clock;
+    bool keeps; // then each frame has a slot, and the index is `own_index`
+    launch_index own_index;
+    size_t slot_count;
+    slot slots[];
+};
+
+static frame_cache *create(const trace *t, size_t launch, const launch_index *index,
+                           size_t slot_count) {
+    frame_cache *c = allocate(1, sizeof *c + slot_count * sizeof(slot));
+    *c = (frame_cache){t,
+                       launch,
+                       index,
+                       PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                       PTHREAD_COND_INITIALIZER,
+                       NEW(slot *, index->frames.count),
+                       .slot_count = slot_count};
+    return c;
+}
+
+static void destroy(frame_cache *c) {
+    index_free(&c->own_index);
+    for (size_t i = 0; i < c->slot_count; i++)
+        decoded_frame_free(&c->slots[i].decoded);
+    free(c->slot_of_frame);
+    free(c);
+}
+
+frame_cache *frame_cache_open(const trace *t, size_t launch, const launch_index *index) {
+    if (t->kept_frames && t->kept_frames[launch])
+        return t->kept_frames[launch];
+    return create(t, launch, index, MIN(index->frames.count, SLOTS));
+}
+
+void frame_cache_close(frame_cache *c) {
+    if (c && !c->keeps)
+        destroy(c);
+}
+
+bool frames_keep(trace *t, uint64_t bytes, ws_error *error) {
+    t->kept_frames = NEW(frame_cache *, t->launches.count);
+    for (size_t launch = 0; launch < t->launches.count; launch++) {
+        launch_index index = {0};
+        bool ok = index_read(t, launch, &index, error);
+        // A frame's buffer has its full size however little it holds.
+        uint64_t needed = index.frames.count * WST_FRAME_WORDS * sizeof(uint64_t);
+        if (!ok || needed > bytes) {
+            index_free(&index);
+            return ok;
+        }
+        bytes -= needed;
+        frame_cache *c = t->kept_frames[launch] = create(t, launch, &index, index.frames.count);
+        c->keeps = true;
+        c->own_index = index;
+        c->index = &c->own_index;
+    }
+    return true;
+}
+
+void frames_forget(trace *t) {
+    for (size_t launch = 0; t->kept_frames && launch < t->launches.count; launch++)
+        if (t->kept_frames[launch])
+            destroy(t->kept_frames[launch]);
+    free(t->kept_frames);
+    t->kept_frames = NULL;
+}
+
+static void drop(frame_cache *c, slot *s) {
+    c->slot_of_frame[s->frame] = NULL;
+    s->state = FREE;
+}
+
+// A free slot, or else the one that has been idle longest. NULL if all are in use.
+static slot *vacate(frame_cache *c, uint32_t frame) {
+    if (c->keeps)
+        return &c->slots[frame];
+    slot *oldest = NULL;
+    for (slot *s = c->slots; s < c->slots + c->slot_count; s++) {
+        if (s->state == FREE)
+            return s;
+        if (s->state == READY && !s->holders && (!oldest || s->last_held < oldest->last_held))
+            oldest = s;
+    }
+    if (oldest)
+        drop(c, oldest);
+    return oldest;
+}
+
+// Gives up the lock while it works.
+static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error) {
+    *s = (slot){s->decoded, DECODING, frame, .last_held = ++c->clock};
+    c->slot_of_frame[frame] = s;
+    pthread_mutex_unlock(&c->lock);
+    wst_frame stored;
+    bool ok = index_read_frame(c->trace, c->launch, c->index->frames.items[frame], &stored,
+                               &s->decoded, error);
+    pthread_mutex_lock(&c->lock);
+    s->state = READY;
+    if (!ok)
+        drop(c, s);
+    pthread_cond_broadcast(&c->changed);
+    return ok;
+}
+
+const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, ws_error *error) {
+    pthread_mutex_lock(&c->lock);
+    c->asked_end = MAX(c->asked_end, frame + 1);
+    slot *s = NULL;
+    while (!(s = c->slot_of_frame[frame]) || s->state != READY) {
+        slot *vacant = s ? NULL : vacate(c, frame);
+        if (!vacant)
+            pthread_cond_wait(&c->changed, &c->lock);
+        else if (!decode_into(c, vacant, frame, error))
+            break;
+    }
+    if (s) {
+        s->holders++;
+        s->last_held = ++c->clock;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return s ? &s->decoded : NULL;
+}
+
+void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
+    pthread_mutex_lock(&c->lock);
+    slot *s = c->slot_of_frame[frame];
+    s->runs_taken += runs_taken;
+    if (--s->holders == 0) {
+        if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
+            drop(c, s);
+        pthread_cond_broadcast(&c->changed);
+    }
+    pthread_mutex_unlock(&c->lock);
+}
+
+void frame_cache_read_ahead(frame_cache *c, uint32_t depth) {
+    pthread_mutex_lock(&c->lock);
+    for (;;) {
+        uint32_t frame = MAX(c->read_end, c->asked_end);
+        if (frame >= c->index->frames.count || frame - c->asked_end >= MIN(depth, SLOTS / 4))
+            break;
+        c->read_end = frame + 1;
+        slot *vacant = vacate(c, frame);
+        ws_error reported_when_needed;
+        if (!vacant || !decode_into(c, vacant, frame, &reported_when_needed))
+            break;
+    }
+    pthread_mutex_unlock(&c->lock);
+}
