@@ -86,13 +86,6 @@ cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
     return (cache_entry){slot, NO_SLOT, slot >= count};
 }
 
-// With loads, since the CPU drops prefetches that come this thick.
-static void read_through(const volatile void *start, const void *end) {
-#pragma GCC unroll 8
-    for (const volatile char *at = start; at < (const char *)end; at += CPU_LINE_BYTES)
-        (void)*at;
-}
-
 void cache_warm(const cache *c, uint64_t accesses) {
     enum { SLOTS_PER_ACCESS = 24 };
     if (!c->memory || accesses * SLOTS_PER_ACCESS < c->capacity)

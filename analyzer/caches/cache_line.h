@@ -7,13 +7,25 @@
 
 enum { CPU_LINE_BYTES = 64 };
 
+// Brings memory into the CPU's cache. With loads, since it drops prefetches that come this thick.
+static inline void read_through(const volatile void *start, const void *end) {
+#pragma GCC unroll 8
+    for (const volatile char *at = start; at < (const char *)end; at += CPU_LINE_BYTES)
+        (void)*at;
+}
+
 typedef struct {
-    uint64_t tag;   // the whole line number
-    uint32_t ready; // when the pending sectors arrive: the low half of a time
-    uint8_t valid;  // sectors that can be read, or that are on their way
-    uint8_t pending;
-    uint8_t dirty; // sectors written, perhaps only in part
-    uint8_t flags; // for the level's own use
+    uint64_t tag; // the whole line number
+    union {
+        struct {
+            uint32_t ready; // when the pending sectors arrive: the low half of a time
+            uint8_t valid;  // sectors that can be read, or that are on their way
+            uint8_t pending;
+            uint8_t dirty; // sectors written, perhaps only in part
+            uint8_t flags; // for the level's own use
+        };
+        uint64_t state; // all of those, to be stored in one go
+    };
 } cache_line;
 
 // What became of a look-up. The caller starts a line that was given a slot, after seeing to the
@@ -39,4 +51,10 @@ ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now,
     line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
     line->valid |= (uint8_t)sectors;
     line->ready = (uint32_t)arrival;
+}
+
+// A new line, whose `sectors` arrive at `arrival`, which may be now.
+ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint64_t sectors, uint64_t arrival) {
+    line->tag = tag;
+    line->state = (uint32_t)arrival | sectors * 0x101 << 32;
 }

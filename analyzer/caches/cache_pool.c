@@ -85,14 +85,14 @@ static uint16_t number_of(numbering *n, set_order o) {
 static pool_state state_of(numbering *n, set_order o) {
     pool_state s = {.gives_own = o.count == POOL_WAYS || o.first_out_count};
     for (unsigned place = 0; place < o.count; place++) {
-        s.present |= (uint8_t)(1U << o.ways[place]);
+        s.present |= (uint8_t)(1U << 2 * o.ways[place]);
         s.after_eviction[o.ways[place]] = number_of(n, without(o, place));
         for (unsigned goes_first = 0; goes_first < 2; goes_first++)
             s.after_hit[o.ways[place]][goes_first] = number_of(n, after_hit(o, place, goes_first));
     }
     for (unsigned i = 0; o.count && i < POOL_WAYS; i++)
         s.ways_out |= (uint8_t)(o.ways[o.count - 1 - (i < o.count ? i : 0)] << 2 * i);
-    while (s.present >> s.free_way & 1)
+    while (s.present >> 2 * s.free_way & 1)
         s.free_way++;
     for (unsigned goes_first = 0; o.count < POOL_WAYS && goes_first < 2; goes_first++)
         s.after_fill[goes_first] = number_of(n, after_fill(o, s.free_way, goes_first));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analyzer/caches/cache_line.h"
+#include "base/simd.h"
 
 enum { POOL_SET_BITS = 9, POOL_SETS = 1 << POOL_SET_BITS, POOL_WAYS = 4 };
 enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
@@ -15,7 +16,7 @@ enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
 typedef struct {
     uint16_t after_hit[POOL_WAYS][2], after_fill[2], after_eviction[POOL_WAYS];
     uint8_t ways_out; // two bits for each line, the next to go lowest
-    uint8_t present;  // a bit for each way that has a line
+    uint8_t present;  // bit 2w is set if way w has a line
     uint8_t free_way; // POOL_WAYS if there is none
     bool gives_own;   // it is full, or its last line goes first
 } pool_state;
@@ -42,13 +43,8 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
 
 ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
                                  uint64_t line) {
-    // One by one: a vector load would stall on the stores that have just changed these lines.
-    uint32_t found = 0;
-#pragma GCC unroll 4
-    for (size_t way = 0; way < POOL_WAYS; way++)
-        found |= (uint32_t)(lines[set * POOL_WAYS + way].tag == line) << way;
-    found &= pool_states[pool->states[set]].present;
-    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) : NO_SLOT;
+    uint32_t found = simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
+    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
 }
 
 // Of a set that has a line. Returns the slot.
@@ -66,18 +62,6 @@ ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, size
     return (uint32_t)(set * POOL_WAYS + way);
 }
 
-// The next set with a line in it.
-ALWAYS_INLINE size_t pool_advance(line_pool *pool, const cache_line *lines) {
-    enum { SETS_AHEAD = 8 };
-    size_t set = pool->pointer;
-    do
-        set = (set + 1) % POOL_SETS;
-    while (UNLIKELY(!pool->states[set]));
-    __builtin_prefetch(&lines[(set + SETS_AHEAD) * POOL_WAYS]);
-    pool->pointer = (uint32_t)set;
-    return set;
-}
-
 // Frees a way of the set if it has none, and a line of data. Returns the victim's slot, if any.
 ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, size_t set,
                                       uint64_t now) {
@@ -86,7 +70,13 @@ ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, 
         pool->free_lines--;
         return NO_SLOT;
     }
-    return pool_evict(pool, lines, state->gives_own ? set : pool_advance(pool, lines), now);
+    // Whether the set gives its own cannot be predicted, so there is no branch on it.
+    size_t pointer = (pool->pointer + !state->gives_own) % POOL_SETS;
+    size_t giver = pointer ^ ((pointer ^ set) & (0 - (size_t)state->gives_own));
+    while (UNLIKELY(!pool->states[giver]))
+        giver = pointer = (pointer + 1) % POOL_SETS;
+    pool->pointer = (uint32_t)pointer;
+    return pool_evict(pool, lines, giver, now);
 }
 
 typedef struct {

@@ -7,7 +7,7 @@
 // what its definition says.
 #include "analyzer/caches/l1.h"
 
-enum { LINE_WRITES_BACK = 1, USUAL_MOST_LINES = 2 * WS_LANES };
+enum { LINE_WRITES_BACK = 1 };
 enum {
     HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
     HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
@@ -17,7 +17,7 @@ enum {
 // combinations is compiled without the tests that it does not need.
 typedef struct {
     cache_form form;
-    // No observer, future or rare hint; any L2 has lines like these; and nothing to write back.
+    // No observer, future or rare hint; any L2 is hashed, with lines like these; and nothing to write back.
     bool usual;
     l1_cache *l1;
     const request *q;
@@ -25,27 +25,25 @@ typedef struct {
     uint64_t now, fills_free_at;
     const line_access *lines;
     uint32_t line_count, hints;
-    uint16_t *pool_sets; // of the lines, if `usual`
-    uint8_t l2_flags;
+    uint64_t label; // what all of its messages have in common
     message *posts; // the end of the log, if `usual` and L2 is replayed
     ws_access *access;
 } visit;
+
+#define IN_LABEL(member, value) ((uint64_t)(value) << 8 * (offsetof(message, member) - offsetof(message, label)))
 
 ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
     return l1->l2 && memcmp(&l1->layout, &l1->l2->layout, sizeof l1->layout) == 0;
 }
 
-// Member by member: a whole message would be put together on the stack, and be slow to read back.
+// Word by word: a whole message would be put together on the stack, and be slow to read back.
 ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, line_access part) {
+    const l2_cache *l2 = v->l1->l2;
+    uint64_t shard = v->usual ? l2_hashed_slice_of(l2, part.line) : l2_slice_of(l2, part.line);
     m->line = part.line;
     m->row = v->q->row;
     m->word = part.granules;
-    m->cycle = v->q->cycle;
-    m->sm = (uint16_t)v->q->warp.sm;
-    m->shard = l2_slice_of(v->l1->l2, part.line);
-    m->sectors = (uint8_t)part.sectors;
-    m->kind = (uint8_t)operation;
-    m->flags = v->l2_flags;
+    m->label = v->label | IN_LABEL(kind, operation) | IN_LABEL(sectors, part.sectors) | IN_LABEL(shard, shard);
 }
 
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
@@ -71,20 +69,14 @@ ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
     enum { LINES_PER_LATENCY = 32 };
     const l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
-    v->fills_free_at +=
-        MAX(lane_count(sectors) * l1->sector_cost, l1->gpu->l1.fill_interval << FILL_FRACTION_BITS);
-    uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition,
-                                 l1->gpu->l1.fill_spread);
-    return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->gpu->l1.fill_latency + spread;
+    v->fills_free_at += l1->fill_costs[lane_count(sectors)];
+    uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
+    return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency + spread;
 }
 
 ALWAYS_INLINE void report(const visit *v, uint32_t index, l1_outcome outcome) {
     if (!v->usual && v->l1->outcomes)
         v->l1->outcomes[index] = outcome;
-}
-
-ALWAYS_INLINE size_t pool_set_at(const visit *v, uint32_t index) {
-    return v->usual ? v->pool_sets[index] : pool_set_of(v->lines[index].line);
 }
 
 // Returns false if the policy sends this load past the cache.
@@ -109,12 +101,12 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
     cache *c = &v->l1->cache;
     uint64_t line = v->lines[index].line;
     cache_place place = v->form >= FORM_GROWING ? (cache_place){0} : cache_locate(c->shape, line);
-    c->tick++;
+    c->tick += !v->usual || v->form != FORM_POOL;
     if (!consult_policy(v, line, place.set))
         return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
     cache_entry e = v->form == FORM_POOL
                         ? pool_use(c->pool, c->lines,
-                                   (pool_access){line, v->now, pool_set_at(v, index), needed,
+                                   (pool_access){line, v->now, pool_set_of(line), needed,
                                                  may_allocate && !(v->hints & HINTS_NO_LINE),
                                                  v->hints & HINTS_GOES_FIRST})
                         : cache_use(c, place, line, v->access, may_allocate, v->form);
@@ -126,7 +118,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
             send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, c->written[e.victim]});
     }
     if (e.missed && e.slot != NO_SLOT)
-        c->lines[e.slot] = (cache_line){.tag = line};
+        line_start(&c->lines[e.slot], line, 0, 0);
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         c->lines[e.slot].valid = UINT8_MAX;
         o.missed = false;
@@ -139,7 +131,7 @@ ALWAYS_INLINE l1_outcome go_past(const visit *v, uint32_t index, bool forgets) {
     line_access part = v->lines[index];
     const cache *c = &v->l1->cache;
     uint32_t slot = v->form == FORM_POOL && forgets
-                        ? pool_find(c->pool, c->lines, pool_set_at(v, index), part.line)
+                        ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line)
                         : NO_SLOT;
     if (slot != NO_SLOT)
         c->lines[slot].valid = 0;
@@ -163,8 +155,7 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
         counts->line_misses++;
         counts->sector_misses += lane_count(part.sectors) - 1;
         uint64_t arrival = fetch(v, part.line, part.sectors);
-        *line = (cache_line){part.line, (uint32_t)arrival, o->misses,
-                             .pending = arrival > v->now ? o->misses : 0};
+        line_start(line, part.line, part.sectors, arrival);
         return arrival;
     }
     uint32_t readable = readable_sectors(v, o->slot, part);
@@ -253,27 +244,8 @@ ALWAYS_INLINE uint64_t change(visit *v) {
     return v->now + v->l1->gpu->l1.fill_latency;
 }
 
-// All SMs' tags together outgrow the CPU's caches, so a request's sets are fetched side by side.
-ALWAYS_INLINE void prefetch_sets(const visit *v) {
-    const cache *c = &v->l1->cache;
-    for (uint32_t i = 0; i < v->line_count; i++) {
-        if (v->form == FORM_POOL) {
-            size_t set = pool_set_of(v->lines[i].line);
-            __builtin_prefetch(&c->lines[set * POOL_WAYS]);
-            if (v->usual)
-                v->pool_sets[i] = (uint16_t)set;
-        } else if (v->form <= FORM_HOOKED) {
-            uint32_t first = cache_locate(c->shape, v->lines[i].line).set * MATCH_WIDTH;
-            __builtin_prefetch(&c->prints[first]);
-            __builtin_prefetch(&c->ranks[first]);
-            __builtin_prefetch(&c->ranks[first + MATCH_WIDTH / 2]);
-        }
-    }
-}
-
 ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, cache_form form,
                              bool usual) {
-    uint16_t pool_sets[USUAL_MOST_LINES];
     visit v = {form,
                usual,
                l1,
@@ -282,13 +254,13 @@ ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, c
                q->time,
                .lines = q->lines,
                .line_count = q->line_count,
-               .hints = usual ? 0 : q->site->hints,
-               .pool_sets = pool_sets};
-    prefetch_sets(&v);
-    v.l2_flags =
-        (uint8_t)((v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
+               .hints = usual ? 0 : q->site->hints};
+    if (usual && form == FORM_POOL) // which needs no tick of its own for each line
+        l1->cache.tick += q->line_count;
+    unsigned flags = (v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
                   (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
-                  (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0));
+                  (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0);
+    v.label = IN_LABEL(cycle, q->cycle) | IN_LABEL(sm, q->warp.sm) | IN_LABEL(flags, flags);
     v.access = &(ws_access){.next_use = WS_NEVER,
                             .kind = q->site->kind,
                             .marked = l1->marks && l1->marks[q->record->site],
@@ -319,7 +291,7 @@ enum { RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_
         return serve(l1, q, counts, form, false);                                                  \
     }                                                                                              \
     static uint64_t usual_##form(l1_cache *l1, const request *q, counters *counts) {               \
-        return q->site->hints & RARE_HINTS || q->line_count > USUAL_MOST_LINES                     \
+        return q->site->hints & RARE_HINTS                     \
                    ? any_##form(l1, q, counts)                                                     \
                    : serve(l1, q, counts, form, true);                                             \
     }
@@ -339,7 +311,7 @@ l1_server *ISA(l1_server_for)(const l1_cache *l1) {
     const gpu *g = l1->gpu;
     const ws_policy *policy = l1->cache.policy;
     bool l2_left_out = g->l2.cache.size && !l1->l2;
-    bool usual = (l2_left_out || is_laid_out_as_l2(l1)) && !l1->observed && !l1->records_future &&
+    bool usual = (l2_left_out || (is_laid_out_as_l2(l1) && l1->l2->shape.index == INDEX_HASH)) && !l1->observed && !l1->records_future &&
                  !l1->absent && !l1->l2_marks && !policy->skips &&
                  !(policy->flags & WS_ALWAYS_HITS) && g->l1.write == WRITE_THROUGH &&
                  g->l1.local_write == WRITE_THROUGH && g->l1.write_allocate == ALLOCATE_LAZY;

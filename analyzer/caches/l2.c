@@ -23,15 +23,15 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     // The sets need not divide evenly: the last slice has fewer.
     l2->slice_sets = (uint32_t)((l2->shape.sets + g->l2.slices - 1) / g->l2.slices);
     l2->slice_count = (l2->shape.sets + l2->slice_sets - 1) / l2->slice_sets;
-    l2->slice_sets_reciprocal = (UINT64_C(1) << 63) / l2->slice_sets + 1;
+    l2->slice_scale = (uint64_t)(((__uint128_t)l2->shape.sets << 55) / l2->slice_sets) + 1;
     bool lru = policy_is_lru(policy->module);
     l2->records_future = records_future;
     l2->head_start = g->l2.hints && lru ? UINT64_C(1) << 56 : 0;
     if (lru)
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
     for (uint64_t sm = 0; sm < g->sms; sm++) {
-        l2->gpc_of_sm[sm] = (uint8_t)(sm * g->gpcs / g->sms);
-        l2->partition_of_sm[sm] = (uint8_t)partition_of_sm(g, sm);
+        l2->sms[sm].gpc_key = (sm * g->gpcs / g->sms << 8) * GOLDEN_RATIO;
+        l2->sms[sm].partition = partition_of_sm(g, sm);
     }
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slices = NEW(l2_slice, l2->slice_count);

@@ -37,9 +37,12 @@ typedef struct {
     line_layout layout;
     cache_shape shape; // of a whole partition
     uint32_t slice_sets, slice_count;
-    uint64_t slice_sets_reciprocal;
+    uint64_t slice_scale; // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
-    uint8_t gpc_of_sm[MAX_MODEL_SMS], partition_of_sm[MAX_MODEL_SMS];
+    struct {
+        uint64_t gpc_key; // added to an open_read's key
+        uint64_t partition;
+    } sms[MAX_MODEL_SMS];
     bool records_future;
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;
@@ -56,9 +59,13 @@ void l2_free(l2_cache *l2);
 void l2_empty(l2_cache *l2);
 uint64_t l2_growing_bytes(const l2_cache *l2);
 
+// The line's set, over the sets per slice. For a hashed index one multiplication does both steps.
+ALWAYS_INLINE uint64_t l2_hashed_slice_of(const l2_cache *l2, uint64_t line) {
+    return (uint64_t)((__uint128_t)(line * GOLDEN_RATIO >> 32) * l2->slice_scale >> 64) >> 23;
+}
+
 ALWAYS_INLINE uint8_t l2_slice_of(const l2_cache *l2, uint64_t line) {
-    uint64_t set = cache_locate(l2->shape, line).set;
-    return (uint8_t)((__uint128_t)(2 * set) * l2->slice_sets_reciprocal >> 64);
+    return (uint8_t)(l2->shape.index == INDEX_HASH ? l2_hashed_slice_of(l2, line) : line % l2->shape.sets / l2->slice_sets);
 }
 
 // Posts a message about an L1 line that is not laid out as L2's lines are.

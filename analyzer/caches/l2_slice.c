@@ -12,7 +12,7 @@ enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 // The first two members are constants wherever this is used, as in l1_serve.c.
 typedef struct {
     cache_form form;
-    bool usual; // no future, and the policy keeps no line out
+    bool usual; // a hashed index, no future, and the policy keeps no line out
     const l2_cache *l2;
     l2_slice *slice;
     cache *cache;
@@ -28,6 +28,7 @@ typedef struct {
     ws_access *access;
     counters *counts;
     cache_line *absent; // stands in for a line that the policy kept out
+    bool is_new; // the line that was last entered
 } visit;
 
 ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
@@ -53,16 +54,17 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
     cache_entry e = {NO_SLOT, NO_SLOT, true};
     c->tick = v->tick + credit;
     v->access->set = place_in(v, partition).set;
-    if (v->usual ||
-        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
+    if (v->usual || !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
         e = cache_use(c, place_in(v, partition), tag_in(v, partition), v->access, true, v->form);
     cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
     if (e.victim != NO_SLOT)
         write_back(v, line);
-    if (e.missed)
-        *line = (cache_line){.tag = tag_in(v, partition)};
-    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS)
+    if ((v->is_new = e.missed))
+        line_start(line, tag_in(v, partition), 0, 0);
+    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         line->valid = UINT8_MAX;
+        v->is_new = false;
+    }
     return line;
 }
 
@@ -71,73 +73,78 @@ ALWAYS_INLINE uint64_t wait_for(const visit *v, const cache_line *line, uint32_t
     return (line->ready - (uint32_t)v->now) & (0U - ((line_pending(line, v->now) & sectors) != 0));
 }
 
-// Makes `sectors` valid in a line of its home, for a request that gets there after `delay`.
-ALWAYS_INLINE void fetch(visit *v, cache_line *line, uint32_t sectors, uint64_t delay) {
-    uint32_t fetched = sectors & ~(uint32_t)line->valid;
-    if (fetched) {
-        v->counts->dram_read_sectors += lane_count(fetched);
-        line_expect(line, fetched, v->now, v->now + delay + v->dram_latency);
-    }
-}
-
 ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
-    if (UNLIKELY(v->message->flags & L2_WHOLE_LINE) && missing && v->l2->gpu->l2.hints)
+    if (UNLIKELY(v->message->flags & L2_WHOLE_LINE) && v->l2->gpu->l2.hints)
         return whole_sectors(v->l2->layout, UINT32_MAX);
     return v->l2->fetched[missing];
 }
 
+// Makes `sectors` valid in a line that has just been entered. They take `delay` to come.
+ALWAYS_INLINE void expect(const visit *v, cache_line *line, bool is_new, uint32_t sectors, uint64_t delay) {
+    if (is_new)
+        line_start(line, line->tag, sectors, v->now + delay);
+    else
+        line_expect(line, sectors, v->now, v->now + delay);
+}
+
+// Has the home line fetch what it lacks of `wanted`, for a request that gets there after `delay`.
+// Returns the cycles until it has `needed`.
+ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, uint32_t needed, uint64_t delay) {
+    uint32_t fetched = v->is_new ? wanted : wanted & ~(uint32_t)line->valid;
+    if (!v->is_new && !fetched)
+        return wait_for(v, line, needed);
+    v->counts->dram_read_sectors += lane_count(fetched);
+    expect(v, line, v->is_new, fetched, delay + v->dram_latency);
+    return delay + v->dram_latency;
+}
+
 // These two return how much longer than a hit the read takes.
 
-ALWAYS_INLINE uint64_t read_at_home(visit *v, cache_line *line, uint32_t *missing) {
+// A sector on its way is a hit, unless this read overtook the far one that asked for it.
+ALWAYS_INLINE uint64_t read_present(const visit *v, cache_line *line, uint32_t *missing) {
     uint32_t sectors = v->message->sectors;
-    fetch(v, line, wanted_with(v, *missing), 0);
     uint64_t wait = wait_for(v, line, sectors);
-    if (LIKELY(wait <= v->dram_latency))
+    if (LIKELY((wait <= v->dram_latency) | (v->near != v->home)))
         return wait;
-    // A sector on its way is a hit, unless this read overtook the far one that asked for it.
     *missing = sectors & line->pending;
     line->ready = (uint32_t)(v->now + v->dram_latency);
     return v->dram_latency;
 }
 
-ALWAYS_INLINE uint64_t read_from_afar(visit *v, cache_line *copy, uint32_t missing) {
-    uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)copy->valid;
-    cache_line kept = *copy;
-    ptrdiff_t slot = copy - v->cache->lines;
-    bool absent = !v->usual && copy == v->absent;
-    cache_line *line = enter(v, v->home, 0);
-    fetch(v, line, wanted, v->one_way);
-    uint64_t at_home = wait_for(v, line, wanted), wait = MAX(at_home, v->one_way) + v->one_way;
-    line_expect(&kept, wanted, v->now, v->now + wait);
+ALWAYS_INLINE uint64_t read_missing(visit *v, cache_line *line, uint32_t missing) {
+    bool is_new = v->is_new;
+    uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)(is_new ? 0 : line->valid);
+    if (v->near == v->home)
+        return fetch(v, line, wanted, missing, 0);
+    ptrdiff_t slot = line - v->cache->lines;
+    bool absent = !v->usual && line == v->absent;
+    uint64_t at_home = fetch(v, enter(v, v->home, 0), wanted, wanted, v->one_way);
+    uint64_t wait = MAX(at_home, v->one_way) + v->one_way;
     if (!absent) // the lines may have moved, in a cache that grows
-        v->cache->lines[slot] = kept;
+        expect(v, v->form == FORM_GROWING ? &v->cache->lines[slot] : line, is_new, wanted, wait);
     return wait;
 }
 
 ALWAYS_INLINE void read_line(visit *v) {
     const message *m = v->message;
     uint32_t sectors = m->sectors;
-    uint64_t key = m->line + ((uint64_t)v->l2->gpc_of_sm[m->sm] << 8 | sectors) * GOLDEN_RATIO;
+    uint64_t key = m->line + v->l2->sms[m->sm].gpc_key + sectors * GOLDEN_RATIO;
     open_read *open = &v->slice->open_reads[hash_below(key, OPEN_READS)];
-    if (open->key == key && open->room && is_ahead(open->until, v->now)) {
+    if ((open->key == key) & (open->room > 0) & is_ahead(open->until, v->now)) {
         open->room--;
         v->counts->l2_merged_reads += lane_count(sectors);
         return;
     }
+    open->key = key;
+    open->room = v->joiners;
     cache_line *line = enter(v, v->near, 0);
-    uint32_t missing = sectors & ~(uint32_t)line->valid;
-    uint64_t wait = 0;
-    if (missing && v->near != v->home)
-        wait = read_from_afar(v, line, missing);
-    else if (missing || (line_pending(line, v->now) && v->near == v->home))
-        wait = read_at_home(v, line, &missing);
-    else
-        wait = wait_for(v, line, sectors);
+    uint32_t missing = v->is_new ? sectors : sectors & ~(uint32_t)line->valid;
+    uint64_t wait = v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
+    open->until = (uint32_t)(v->now + v->hit_latency + wait);
     v->counts->l2_read_sectors += lane_count(sectors);
     v->counts->l2_read_hits += lane_count(sectors & ~missing);
-    if (missing && v->l2->watch)
+    if (v->l2->watch && missing)
         v->l2->watch(v->l2->watch_context, v->slice_number, m, missing);
-    *open = (open_read){key, (uint32_t)(v->now + v->hit_latency + wait), v->joiners};
 }
 
 // The other partition's copy of what is being changed at home.
@@ -182,7 +189,7 @@ ALWAYS_INLINE void change_line(visit *v) {
     uint32_t sectors = v->message->sectors;
     drop_copy(v);
     cache_line *line = enter(v, v->home, 0);
-    fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0);
+    fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0, 0);
     v->counts->l2_atomic_sectors += lane_count(sectors);
     if (!write_to(v, line))
         v->counts->dram_write_sectors += lane_count(sectors);
@@ -208,8 +215,8 @@ ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
     const message *m = v->message;
     uint64_t stripe = m->line << v->l2->layout.line_shift >> HOME_STRIPE_SHIFT;
     v->home = (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & v->far_bit;
-    v->near = v->l2->partition_of_sm[m->sm];
-    v->place = cache_locate(v->l2->shape, m->line);
+    v->near = (uint32_t)v->l2->sms[m->sm].partition;
+    v->place = cache_locate((cache_shape){v->l2->shape.sets, .index = v->usual ? INDEX_HASH : v->l2->shape.index}, m->line);
     v->place.set = (v->place.set - first_set) << v->far_bit;
 }
 
@@ -218,7 +225,7 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
     const gpu *g = l2->gpu;
     l2_slice *slice = &l2->slices[number];
     cache c = slice->cache; // a copy, which no store to a line can be thought to change
-    cache_line absent;
+    cache_line absent = {0};
     visit v = {form,
                usual,
                l2,
@@ -235,6 +242,8 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
     uint32_t first_set = number * l2->slice_sets;
     uint64_t tick = c.tick;
     cache_warm(&slice->cache, messages->count);
+    if (messages->count > OPEN_READS / 16)
+        read_through(slice->open_reads, slice->open_reads + OPEN_READS);
     for (const message *m = messages->items, *end = m + messages->count; m < end; m++) {
         v.message = m;
         v.counts = &rows[m->row];
@@ -272,7 +281,7 @@ void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
                    uint64_t window_start, counters *rows) {
     static l2_server *const servers[] = {serve_hooked, serve_hooked, serve_any_ways, serve_growing};
     cache_form form = l2->slices[slice].cache.form;
-    bool usual = form == FORM_LRU && !l2->records_future;
+    bool usual = form == FORM_LRU && l2->shape.index == INDEX_HASH && !l2->records_future;
     if (messages->count)
         (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
 }

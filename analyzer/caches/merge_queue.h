@@ -13,9 +13,14 @@ typedef struct {
     uint64_t line;
     uint32_t row;   // of the counters that it counts towards
     uint32_t word;  // for L2, the granules that a store wrote
-    uint16_t cycle; // within the window
-    uint16_t sm;
-    uint8_t shard, sectors, kind, flags;
+    union {
+        struct {
+            uint16_t cycle; // within the window
+            uint16_t sm;
+            uint8_t kind, flags, sectors, shard;
+        };
+        uint64_t label; // all of those, to be stored in one go
+    };
 } message;
 
 typedef VECTOR(message) message_list;

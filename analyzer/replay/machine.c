@@ -14,7 +14,7 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
     l2_cache *l2 = m->l2s[hierarchy];
     const gpu_level *level = &g->l1.cache;
     uint64_t rate = g->l1.fill_bytes_per_cycle;
-    return (l1_cache){
+    l1_cache l1 = {
         .cache = cache_of(policy_of(plan), plan->policy->values, sm),
         .gpu = g,
         .layout = line_layout_of(level->line, level->sector),
@@ -22,10 +22,15 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .log = l2 ? &l2->queue.sms[sm].log : NULL,
         .future = plan->futures ? &plan->futures[sm] : NULL,
         .records_future = plan->records_future,
-        .sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0,
+        .fill_latency = g->l1.fill_latency,
+        .fill_spread = g->l1.fill_spread,
         .partition = partition_of_sm(g, sm),
         .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
     };
+    uint64_t sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0;
+    for (uint64_t sectors = 0; sectors <= MAX_SECTORS_PER_LINE; sectors++)
+        l1.fill_costs[sectors] = MAX(sectors * sector_cost, g->l1.fill_interval << FILL_FRACTION_BITS);
+    return l1;
 }
 
 static void build_caches(machine *m) {
