@@ -17,7 +17,8 @@ enum {
 // combinations is compiled without the tests that it does not need.
 typedef struct {
     cache_form form;
-    // No observer, future or rare hint; any L2 is hashed, with lines like these; and nothing to write back.
+    // No observer, future or rare hint; any L2 is hashed, with lines like these; and nothing to
+    // write back.
     bool usual;
     l1_cache *l1;
     const request *q;
@@ -30,7 +31,8 @@ typedef struct {
     ws_access *access;
 } visit;
 
-#define IN_LABEL(member, value) ((uint64_t)(value) << 8 * (offsetof(message, member) - offsetof(message, label)))
+#define IN_LABEL(member, value)                                                                    \
+    ((uint64_t)(value) << 8 * (offsetof(message, member) - offsetof(message, label)))
 
 ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
     return l1->l2 && memcmp(&l1->layout, &l1->l2->layout, sizeof l1->layout) == 0;
@@ -43,7 +45,8 @@ ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, l
     m->line = part.line;
     m->row = v->q->row;
     m->word = part.granules;
-    m->label = v->label | IN_LABEL(kind, operation) | IN_LABEL(sectors, part.sectors) | IN_LABEL(shard, shard);
+    m->label = v->label | IN_LABEL(kind, operation) | IN_LABEL(sectors, part.sectors) |
+               IN_LABEL(shard, shard);
 }
 
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
@@ -70,7 +73,8 @@ ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
     const l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
     v->fills_free_at += l1->fill_costs[lane_count(sectors)];
-    uint64_t spread = hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
+    uint64_t spread =
+        hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
     return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency + spread;
 }
 
@@ -156,6 +160,8 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
         counts->sector_misses += lane_count(part.sectors) - 1;
         uint64_t arrival = fetch(v, part.line, part.sectors);
         line_start(line, part.line, part.sectors, arrival);
+        if (!v->usual && arrival <= v->now)
+            line->pending = 0;
         return arrival;
     }
     uint32_t readable = readable_sectors(v, o->slot, part);
@@ -258,8 +264,8 @@ ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, c
     if (usual && form == FORM_POOL) // which needs no tick of its own for each line
         l1->cache.tick += q->line_count;
     unsigned flags = (v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
-                  (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
-                  (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0);
+                     (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
+                     (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0);
     v.label = IN_LABEL(cycle, q->cycle) | IN_LABEL(sm, q->warp.sm) | IN_LABEL(flags, flags);
     v.access = &(ws_access){.next_use = WS_NEVER,
                             .kind = q->site->kind,
@@ -291,9 +297,8 @@ enum { RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_
         return serve(l1, q, counts, form, false);                                                  \
     }                                                                                              \
     static uint64_t usual_##form(l1_cache *l1, const request *q, counters *counts) {               \
-        return q->site->hints & RARE_HINTS                     \
-                   ? any_##form(l1, q, counts)                                                     \
-                   : serve(l1, q, counts, form, true);                                             \
+        return q->site->hints & RARE_HINTS ? any_##form(l1, q, counts)                             \
+                                           : serve(l1, q, counts, form, true);                     \
     }
 
 DEFINE_SERVERS(FORM_LRU)
@@ -311,9 +316,10 @@ l1_server *ISA(l1_server_for)(const l1_cache *l1) {
     const gpu *g = l1->gpu;
     const ws_policy *policy = l1->cache.policy;
     bool l2_left_out = g->l2.cache.size && !l1->l2;
-    bool usual = (l2_left_out || (is_laid_out_as_l2(l1) && l1->l2->shape.index == INDEX_HASH)) && !l1->observed && !l1->records_future &&
-                 !l1->absent && !l1->l2_marks && !policy->skips &&
-                 !(policy->flags & WS_ALWAYS_HITS) && g->l1.write == WRITE_THROUGH &&
-                 g->l1.local_write == WRITE_THROUGH && g->l1.write_allocate == ALLOCATE_LAZY;
+    bool usual = (l2_left_out || (is_laid_out_as_l2(l1) && l1->l2->shape.index == INDEX_HASH)) &&
+                 !l1->observed && !l1->records_future && !l1->absent && !l1->l2_marks &&
+                 !policy->skips && !(policy->flags & WS_ALWAYS_HITS) &&
+                 g->l1.write == WRITE_THROUGH && g->l1.local_write == WRITE_THROUGH &&
+                 g->l1.write_allocate == ALLOCATE_LAZY;
     return servers[l1->cache.form][usual];
 }

@@ -11,6 +11,11 @@
 enum { FEWEST_PARALLEL_RECORDS = 1 << 13 };
 
 typedef struct {
+    sm_state *sm;
+    uint32_t room;
+} vacancy;
+
+typedef struct {
     machine *machine;
     const schedule *schedule;
     schedule_setup setup;
@@ -18,12 +23,8 @@ typedef struct {
     uint64_t dealt, records;
     uint32_t next_sm;
     bool parallel;
+    vacancy vacancies[MAX_MODEL_SMS];
 } dispatcher;
-
-typedef struct {
-    sm_state *sm;
-    uint32_t room;
-} vacancy;
 
 // Returns whether the SM should be asked again.
 static bool offer(dispatcher *d, vacancy *v) {
@@ -68,7 +69,7 @@ static void deal(dispatcher *d, uint64_t time) {
     uint64_t before = d->dealt;
     if (g->dispatch.shuffled && d->setup.blocks > (uint64_t)sms * d->setup.resident_blocks)
         d->next_sm = shuffled_start(d);
-    vacancy vacancies[MAX_MODEL_SMS];
+    vacancy *vacancies = d->vacancies;
     for (uint32_t i = 0; i < sms; i++) {
         sm_state *sm = &m->sms[(d->next_sm + i) % sms];
         if (sm->dispatch_at == time)
