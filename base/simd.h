@@ -101,8 +101,10 @@ ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count, uint64
 // The same for 16 items below 2^57, which leaves room to carry each one's position along.
 ALWAYS_INLINE uint32_t simd_lowest_small(const uint64_t items[16]) {
 #ifdef __AVX512BW__
-    __m512i low = _mm512_slli_epi64(_mm512_loadu_si512(items), 4) | _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
-    __m512i high = _mm512_slli_epi64(_mm512_loadu_si512(items + 8), 4) | _mm512_setr_epi64(8, 9, 10, 11, 12, 13, 14, 15);
+    __m512i low =
+        _mm512_slli_epi64(_mm512_loadu_si512(items), 4) | _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+    __m512i high = _mm512_slli_epi64(_mm512_loadu_si512(items + 8), 4) |
+                   _mm512_setr_epi64(8, 9, 10, 11, 12, 13, 14, 15);
     return _mm512_reduce_min_epu64(_mm512_min_epu64(low, high)) % 16;
 #elif defined(__AVX2__)
     // Such numbers compare as doubles do, and AVX2 has a minimum only for those.
@@ -133,7 +135,8 @@ ALWAYS_INLINE uint32_t simd_match_pairs(const void *pairs, uint64_t value) {
     return _mm512_cmpeq_epu64_mask(_mm512_loadu_si512(pairs), _mm512_set1_epi64((long long)value));
 #else
     const uint64_t *words = pairs;
-    return (uint32_t)(words[0] == value) | (uint32_t)(words[2] == value) << 2 | (uint32_t)(words[4] == value) << 4 | (uint32_t)(words[6] == value) << 6;
+    return (uint32_t)(words[0] == value) | (uint32_t)(words[2] == value) << 2 |
+           (uint32_t)(words[4] == value) << 4 | (uint32_t)(words[6] == value) << 6;
 #endif
 }
 

@@ -43,7 +43,8 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
 
 ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
                                  uint64_t line) {
-    uint32_t found = simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
+    uint32_t found =
+        simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
     return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
 }
 

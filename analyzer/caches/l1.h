@@ -41,10 +41,10 @@ struct l1_cache {
     message_list *log;            // to L2
     const bool *marks, *l2_marks; // by site; NULL if the level's policy selects no PCs
     future *future;
-    l1_outcome *outcomes;                // NULL unless an observer wants them
+    l1_outcome *outcomes; // NULL unless an observer wants them
     uint64_t fill_costs[MAX_SECTORS_PER_LINE + 1], fills_free_at; // in fractions of a cycle
-    uint64_t fill_latency, fill_spread; // the GPU's, nearer to hand
-    uint64_t waited_cycles;              // by all loads of the launch
+    uint64_t fill_latency, fill_spread;                           // the GPU's, nearer to hand
+    uint64_t waited_cycles;                                       // by all loads of the launch
     uint32_t partition;
     bool absent, records_future, observed;
 };

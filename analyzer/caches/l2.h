@@ -37,7 +37,7 @@ typedef struct {
     line_layout layout;
     cache_shape shape; // of a whole partition
     uint32_t slice_sets, slice_count;
-    uint64_t slice_scale; // sets / slice_sets, times 2^55
+    uint64_t slice_scale;                       // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
     struct {
         uint64_t gpc_key; // added to an open_read's key
@@ -65,7 +65,8 @@ ALWAYS_INLINE uint64_t l2_hashed_slice_of(const l2_cache *l2, uint64_t line) {
 }
 
 ALWAYS_INLINE uint8_t l2_slice_of(const l2_cache *l2, uint64_t line) {
-    return (uint8_t)(l2->shape.index == INDEX_HASH ? l2_hashed_slice_of(l2, line) : line % l2->shape.sets / l2->slice_sets);
+    return (uint8_t)(l2->shape.index == INDEX_HASH ? l2_hashed_slice_of(l2, line)
+                                                   : line % l2->shape.sets / l2->slice_sets);
 }
 
 // Posts a message about an L1 line that is not laid out as L2's lines are.

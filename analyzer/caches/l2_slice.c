@@ -28,7 +28,7 @@ typedef struct {
     ws_access *access;
     counters *counts;
     cache_line *absent; // stands in for a line that the policy kept out
-    bool is_new; // the line that was last entered
+    bool is_new;        // the line that was last entered
 } visit;
 
 ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
@@ -54,7 +54,8 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
     cache_entry e = {NO_SLOT, NO_SLOT, true};
     c->tick = v->tick + credit;
     v->access->set = place_in(v, partition).set;
-    if (v->usual || !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
+    if (v->usual ||
+        !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
         e = cache_use(c, place_in(v, partition), tag_in(v, partition), v->access, true, v->form);
     cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
     if (e.victim != NO_SLOT)
@@ -80,7 +81,8 @@ ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
 }
 
 // Makes `sectors` valid in a line that has just been entered. They take `delay` to come.
-ALWAYS_INLINE void expect(const visit *v, cache_line *line, bool is_new, uint32_t sectors, uint64_t delay) {
+ALWAYS_INLINE void expect(const visit *v, cache_line *line, bool is_new, uint32_t sectors,
+                          uint64_t delay) {
     if (is_new)
         line_start(line, line->tag, sectors, v->now + delay);
     else
@@ -89,7 +91,8 @@ ALWAYS_INLINE void expect(const visit *v, cache_line *line, bool is_new, uint32_
 
 // Has the home line fetch what it lacks of `wanted`, for a request that gets there after `delay`.
 // Returns the cycles until it has `needed`.
-ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, uint32_t needed, uint64_t delay) {
+ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, uint32_t needed,
+                             uint64_t delay) {
     uint32_t fetched = v->is_new ? wanted : wanted & ~(uint32_t)line->valid;
     if (!v->is_new && !fetched)
         return wait_for(v, line, needed);
@@ -139,7 +142,8 @@ ALWAYS_INLINE void read_line(visit *v) {
     open->room = v->joiners;
     cache_line *line = enter(v, v->near, 0);
     uint32_t missing = v->is_new ? sectors : sectors & ~(uint32_t)line->valid;
-    uint64_t wait = v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
+    uint64_t wait =
+        v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
     open->until = (uint32_t)(v->now + v->hit_latency + wait);
     v->counts->l2_read_sectors += lane_count(sectors);
     v->counts->l2_read_hits += lane_count(sectors & ~missing);
@@ -216,7 +220,9 @@ ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
     uint64_t stripe = m->line << v->l2->layout.line_shift >> HOME_STRIPE_SHIFT;
     v->home = (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & v->far_bit;
     v->near = (uint32_t)v->l2->sms[m->sm].partition;
-    v->place = cache_locate((cache_shape){v->l2->shape.sets, .index = v->usual ? INDEX_HASH : v->l2->shape.index}, m->line);
+    v->place = cache_locate(
+        (cache_shape){v->l2->shape.sets, .index = v->usual ? INDEX_HASH : v->l2->shape.index},
+        m->line);
     v->place.set = (v->place.set - first_set) << v->far_bit;
 }
 

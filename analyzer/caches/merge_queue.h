@@ -11,8 +11,8 @@ enum { WINDOW_CYCLES = 8192, STEP_CYCLES = 32, MAX_SHARDS = 256 };
 // The queue reads only `cycle` and `shard`.
 typedef struct {
     uint64_t line;
-    uint32_t row;   // of the counters that it counts towards
-    uint32_t word;  // for L2, the granules that a store wrote
+    uint32_t row;  // of the counters that it counts towards
+    uint32_t word; // for L2, the granules that a store wrote
     union {
         struct {
             uint16_t cycle; // within the window

@@ -29,7 +29,8 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
     };
     uint64_t sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0;
     for (uint64_t sectors = 0; sectors <= MAX_SECTORS_PER_LINE; sectors++)
-        l1.fill_costs[sectors] = MAX(sectors * sector_cost, g->l1.fill_interval << FILL_FRACTION_BITS);
+        l1.fill_costs[sectors] =
+            MAX(sectors * sector_cost, g->l1.fill_interval << FILL_FRACTION_BITS);
     return l1;
 }
 
