@@ -20,6 +20,7 @@ from measure import Command, Cost, Scoreboard, measure
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT.parent / "shared/h100/traces"
 BFS = ROOT.parent / "shared/corpus/accelsim/v3-bfs-sm70/kernelslist.g"
+SAMPLES = sorted((ROOT / "traces/samples").glob("*.wst"))
 CORES = len(os.sched_getaffinity(0))
 
 GENERATED = [
@@ -90,8 +91,8 @@ class Bench:
         runs = (measure([self.program, name, trace, *options], cores) for trace in traces)
         return sum(runs, Cost())
 
-    def in_replays(self, commands: dict[str, float | None]) -> None:
-        for name, traces in self.sets.items():
+    def in_replays(self, commands: dict[str, float | None], sets: dict[str, list[Path]]) -> None:
+        for name, traces in sets.items():
             self.board.heading(f"Cost in LRU replays, one core: {name} traces")
             unit = self.cost("analyze --policy lru", traces).seconds
             for command, most in commands.items():
@@ -169,14 +170,14 @@ def threads(b: Bench) -> None:
 
 
 def commands(b: Bench) -> None:
-    b.in_replays(COMMANDS)
+    b.in_replays(COMMANDS, b.sets)
 
 
 def modules(b: Bench) -> None:
     options = [f"--policy {name}" for name in b.names("policies")]
     options += [f"--schedule {name}" for name in b.names("schedules") if name != "recorded"]
     options += [f"--what-if {name}" for name in b.names("what-ifs")]
-    b.in_replays({f"analyze {option}": None for option in options})
+    b.in_replays({f"analyze {option}": None for option in options}, {"sample": SAMPLES})
 
 
 def readers(b: Bench) -> None:
@@ -214,8 +215,7 @@ def latency(b: Bench) -> None:
     )
     tiny = b.cost("analyze", [b.generate("stream:elements=1K")], CORES)
     b.board.figure("analyze on a tiny trace", tiny.seconds * 1e3, "ms", at_most=50)
-    samples = (ROOT / "traces/samples").glob("*.wst")
-    slowest = max(b.cost(f"report -o {b.scratch}/r.html", [s], CORES).seconds for s in samples)
+    slowest = max(b.cost(f"report -o {b.scratch}/r.html", [s], CORES).seconds for s in SAMPLES)
     b.board.figure("report on the slowest sample", slowest, "s", at_most=3)
 
 

@@ -52,6 +52,8 @@ void study_close(study *s) {
     results_free(s->results);
     free(s->selected);
     trace_close(s->trace);
+    model_options_free(&s->model);
+    thresholds_free(&s->thresholds);
 }
 
 int study_finish(study *s, bool ok, ws_error *error) {
@@ -59,7 +61,5 @@ int study_finish(study *s, bool ok, ws_error *error) {
          output_emit(&s->output, s->results, error);
     bool crossed = ok && thresholds_report(&s->thresholds, s->results);
     study_close(s);
-    model_options_free(&s->model);
-    thresholds_free(&s->thresholds);
     return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }
