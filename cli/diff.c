@@ -119,7 +119,7 @@ static int run(int argc, char **argv, ws_error *error) {
     results_free(a);
     results_free(b);
     results_free(r);
-    study_finish(s, false, error);
+    study_free(s);
     return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }
 

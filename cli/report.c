@@ -84,7 +84,7 @@ static int run(int argc, char **argv, ws_error *error) {
     report_options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     bool ok = gnuplot_check(error) && report(&options, error);
-    study_close(&options.study);
+    study_free(&options.study);
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -52,6 +52,10 @@ void study_close(study *s) {
     results_free(s->results);
     free(s->selected);
     trace_close(s->trace);
+}
+
+void study_free(study *s) {
+    study_close(s);
     model_options_free(&s->model);
     thresholds_free(&s->thresholds);
 }
@@ -60,6 +64,6 @@ int study_finish(study *s, bool ok, ws_error *error) {
     ok = ok && thresholds_check(&s->thresholds, s->results, error) &&
          output_emit(&s->output, s->results, error);
     bool crossed = ok && thresholds_report(&s->thresholds, s->results);
-    study_close(s);
+    study_free(s);
     return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }

@@ -32,5 +32,7 @@ bool study_open(study *s, const char *command_name, ws_error *error);
 bool study_asks_for_a_replay(const study *s);
 // Frees what study_open made, and keeps the options.
 void study_close(study *s);
+// The same, and the options too.
+void study_free(study *s);
 // Emits the results if `ok`, frees everything, and returns the exit status.
 int study_finish(study *s, bool ok, ws_error *error);
