@@ -60,8 +60,8 @@ $(BUILD)/installed.make: deps
 	@mkdir -p $(@D) && touch $@
 
 demo: all
-	$(BUILD)/warpsight compare traces/samples/mis_min.wst --set l1.size=32K
-	$(BUILD)/warpsight report traces/samples/mis_min.wst -o $(BUILD)/demo.html
+	$(BUILD)/warpsight compare traces/samples/mis_min.wst --set l1.size=64K
+	$(BUILD)/warpsight report traces/samples/captured.wst -o $(BUILD)/demo.html
 
 test: command-tests
 

@@ -40,14 +40,15 @@ DINERO = (
 SWEPT_SIZES = ",".join(f"{16 * step}K" for step in range(1, 17))
 # Each with the most LRU replays that it may cost.
 COMMANDS = {
+    "analyze": None,
     "analyze --policy belady": 4,
-    "analyze --by pc": 1.3,
+    "analyze --policy lru --by pc": 1.3,
     "compare": 4,
     "divergence": 2,
     "locality": 6,
     "graph": 6,
     f"sweep --set l1.size={SWEPT_SIZES}": 12,
-    "analyze --by array": None,
+    "analyze --policy lru --by array": None,
     "advise": None,
     "check": None,
 }

@@ -48,6 +48,14 @@ static double gap_closed(const comparison *c, combination k, size_t group) {
     return lru > ideal ? (lru - misses_of(k.tally, group, k.pair_number)) / (lru - ideal) : NAN;
 }
 
+// A share of a gap too small to see in the rates beside it would only mislead.
+static double gap_to_show(const comparison *c, combination k, size_t group) {
+    const double least_gap = 0.001;
+    double gap = misses_of(k.tally, group, c->lru) - misses_of(k.tally, group, c->ideal);
+    double sectors = (double)cell_of(k.tally, group, c->lru).counts.traffic[GLOBAL_LOAD].sectors;
+    return gap >= least_gap * sectors ? gap_closed(c, k, group) : NAN;
+}
+
 static void put_miss_rate(table *out, combination k, size_t group) {
     tally_cell cell = cell_of(k.tally, group, k.pair_number);
     table_put_ratio(out, (double)load_misses(&cell.counts.l1_loads),
@@ -110,7 +118,7 @@ static void put_side_by_side(table *out, const comparison *c, size_t group) {
         put_miss_rate(out, combination_at(c, n), group);
     for (size_t n = 0; n < c->combinations; n++)
         if (shows_gap(c, combination_at(c, n)))
-            table_put_real(out, gap_closed(c, combination_at(c, n), group));
+            table_put_real(out, gap_to_show(c, combination_at(c, n), group));
 }
 
 static void add_side_by_side(const comparison *c, grouping by, results *r) {
@@ -166,7 +174,7 @@ static void add_summary(const comparison *c, bool numbered, results *r) {
         table_put_text(out, k.scenario->setup.schedule->text);
         table_put_text(out, k.scenario->what_if ? k.scenario->what_if : "as recorded");
         put_miss_rate(out, k, SIZE_MAX);
-        table_put_real(out, gap_closed(c, k, SIZE_MAX));
+        table_put_real(out, gap_to_show(c, k, SIZE_MAX));
         if (is_bound(k.pair->l1)) {
             table_end_row(out);
             continue;
