@@ -25,5 +25,6 @@ $(BUILD)/tests/fuzz/stored_wst: $(BUILD)/tests/fuzz/stored_wst.o $(CORE_OBJECTS)
 
 $(BUILD)/fuzz_preset: $(CORE_OBJECTS)
 $(BUILD)/fuzz_wst: LDFLAGS += -Wl,--wrap=ZSTD_createDCtx
-$(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c tests/fuzz/harness.c $(call sources_in,base traces))
+$(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c tests/fuzz/harness.c) \
+		$(filter $(BUILD)/base/% $(BUILD)/traces/%,$(CORE_OBJECTS))
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
