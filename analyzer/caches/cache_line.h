@@ -53,8 +53,10 @@ ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now,
     line->ready = (uint32_t)arrival;
 }
 
-// A new line, whose `sectors` arrive at `arrival`, which may be now.
-ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint64_t sectors, uint64_t arrival) {
+// A new line, whose `sectors` arrive at `arrival`. An instant fill is never pending.
+ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint64_t sectors, uint64_t now,
+                              uint64_t arrival) {
+    uint64_t pending = arrival > now ? sectors : 0;
     line->tag = tag;
-    line->state = (uint32_t)arrival | sectors * 0x101 << 32;
+    line->state = (uint32_t)arrival | sectors << 32 | pending << 40;
 }

@@ -122,7 +122,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
             send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, c->written[e.victim]});
     }
     if (e.missed && e.slot != NO_SLOT)
-        line_start(&c->lines[e.slot], line, 0, 0);
+        line_start(&c->lines[e.slot], line, 0, 0, 0);
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         c->lines[e.slot].valid = UINT8_MAX;
         o.missed = false;
@@ -159,9 +159,7 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
         counts->line_misses++;
         counts->sector_misses += lane_count(part.sectors) - 1;
         uint64_t arrival = fetch(v, part.line, part.sectors);
-        line_start(line, part.line, part.sectors, arrival);
-        if (!v->usual && arrival <= v->now)
-            line->pending = 0;
+        line_start(line, part.line, part.sectors, v->now, arrival);
         return arrival;
     }
     uint32_t readable = readable_sectors(v, o->slot, part);

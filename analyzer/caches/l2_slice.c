@@ -61,7 +61,7 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
     if (e.victim != NO_SLOT)
         write_back(v, line);
     if ((v->is_new = e.missed))
-        line_start(line, tag_in(v, partition), 0, 0);
+        line_start(line, tag_in(v, partition), 0, 0, 0);
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         line->valid = UINT8_MAX;
         v->is_new = false;
@@ -84,7 +84,7 @@ ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
 ALWAYS_INLINE void expect(const visit *v, cache_line *line, bool is_new, uint32_t sectors,
                           uint64_t delay) {
     if (is_new)
-        line_start(line, line->tag, sectors, v->now + delay);
+        line_start(line, line->tag, sectors, v->now, v->now + delay);
     else
         line_expect(line, sectors, v->now, v->now + delay);
 }
