@@ -101,12 +101,11 @@ static bool shows_gap(const comparison *c, combination k) {
     return c->policies_differ && k.pair_number != c->lru && k.pair_number != c->ideal;
 }
 
-static void add_ratio_column(table *out, const comparison *c, size_t n, const char *what,
-                             unsigned flags) {
+static void add_ratio_column(table *out, const comparison *c, size_t n, const char *what) {
     char *heading = needs_numbers(c)
                         ? text_format("#%zu\n%s", n + 1, what)
                         : text_format("%s\n%s", short_label(c, combination_at(c, n)), what);
-    table_add_column(out, (column){heading, NULL, "", "", COLUMN_RATIO, flags});
+    table_add_column(out, (column){heading, NULL, "", "", COLUMN_RATIO, 0});
     free(heading);
 }
 
@@ -132,10 +131,10 @@ static void add_side_by_side(const comparison *c, grouping by, results *r) {
     add_group_columns(out, by);
     table_add_column(out, (column){"load sectors", NULL, "", "", COLUMN_COUNT, 0});
     for (size_t n = 0; n < c->combinations; n++)
-        add_ratio_column(out, c, n, "misses", 0);
+        add_ratio_column(out, c, n, "misses");
     for (size_t n = 0; n < c->combinations; n++)
         if (shows_gap(c, combination_at(c, n)))
-            add_ratio_column(out, c, n, "closes", 0);
+            add_ratio_column(out, c, n, "closes");
     for (size_t group = 0; group < c->tallies[0].groups.count; group++)
         put_side_by_side(out, c, group);
     if (c->tallies[0].groups.count > 1) {
