@@ -2,10 +2,10 @@ LIBRARIES += -linih
 PACKAGES += libinih-dev
 
 # Compiled once more for each instruction set: see base/isa.h.
-ISA_SOURCES = analyzer/lanes/coalesce_lanes.c analyzer/replay/sm_run.c analyzer/caches/l1_serve.c analyzer/caches/l2_slice.c \
+ISA_SOURCES = analyzer/lanes/coalesce_lanes.c analyzer/replay/sm_run.c analyzer/caches/l1_servers.c analyzer/caches/l2_slice.c \
 	traces/wst/decode.c
 # Left to itself, GCC moves scalars through vector registers, and stalls on reading them back.
-ISA_FLAGS_avx2 = -fno-tree-slp-vectorize -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt
+ISA_FLAGS_avx2 = -fno-tree-slp-vectorize -mavx2 -mbmi -mbmi2 -mlzcnt
 ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512bw -mavx512vl -mavx512dq -mavx512cd
 
 define isa_rules
@@ -15,6 +15,8 @@ $(BUILD)/%.$(1).o: %.c | $(GENERATED)
 	$$(COMPILE) $(ISA_FLAGS_$(1)) -DISA_SUFFIX=$(1) -c -o $$@ $$<
 endef
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+# Every such processor since 2008 counts bits in one instruction.
+COMPILE += -mpopcnt
 $(foreach isa,avx2 avx512,$(eval $(call isa_rules,$(isa))))
 endif
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HEAP_STEP_BYTES = 16 << 20, OWN_MAPPING_BYTES = 32 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, HEAP_STEP_BYTES = 64 << 20, OWN_MAPPING_BYTES = 32 << 20 };
 
 static char *_Atomic advised_heap_end; // NULL while huge pages are not wanted
 
@@ -37,6 +37,9 @@ void memory_use_huge_pages(void) {
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     mallopt(M_TRIM_THRESHOLD, 4 * OWN_MAPPING_BYTES);
     advised_heap_end = sbrk(0);
+    // The heap's first pages are small already. This is never touched, and moves the rest past them.
+    static void *volatile skipped;
+    skipped = reallocate(skipped, HUGE_PAGE_BYTES, 1);
 }
 
 static void *or_exit(void *memory) {
@@ -49,6 +52,11 @@ static void *or_exit(void *memory) {
 
 void *allocate(size_t count, size_t size) {
     return with_huge_pages(or_exit(calloc(MAX(count, 1), size)), count * size);
+}
+
+void *allocate_aligned(size_t count, size_t size, size_t alignment) {
+    size_t bytes = MAX(count, 1) * size;
+    return memset(with_huge_pages(or_exit(aligned_alloc(alignment, bytes)), bytes), 0, bytes);
 }
 
 void *reallocate(void *old, size_t count, size_t size) {

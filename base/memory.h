@@ -22,6 +22,7 @@
 
 #define ALLOCATOR __attribute__((returns_nonnull, warn_unused_result))
 ALLOCATOR void *allocate(size_t count, size_t size); // zeroed
+ALLOCATOR void *allocate_aligned(size_t count, size_t size, size_t alignment); // likewise
 ALLOCATOR void *reallocate(void *old, size_t count, size_t size);
 ALLOCATOR char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_copy(const char *text); // NULL stays NULL
@@ -31,6 +32,7 @@ char *text_copy(const char *text); // NULL stays NULL
 void memory_use_huge_pages(void);
 
 #define NEW(type, count) ((type *)allocate((count), sizeof(type)))
+#define NEW_ALIGNED(type, count) ((type *)allocate_aligned((count), sizeof(type), _Alignof(type)))
 
 // A growing array. All zeros is an empty one; free `items` when done.
 #define VECTOR(type)                                                                               \

@@ -35,6 +35,30 @@ ALWAYS_INLINE uint64_t low_bits(uint32_t count) {
     return UINT64_MAX >> (64 - count);
 }
 
+// Sets items[at]. A wide load cannot take its data from a narrow store, and would wait for all
+// earlier work to finish.
+ALWAYS_INLINE void simd_put_of_64(uint16_t items[64], size_t at, uint16_t value) {
+#ifdef __AVX512BW__
+    uint16_t *half = items + (at & 32);
+    _mm512_storeu_si512(
+        half, _mm512_mask_set1_epi16(_mm512_loadu_si512(half), 1U << at % 32, (short)value));
+#else
+    items[at] = value;
+#endif
+}
+
+// The bits of `value` that `mask` picks, moved together at the low end.
+ALWAYS_INLINE uint32_t simd_extract(uint32_t value, uint32_t mask) {
+#ifdef __BMI2__
+    return _pext_u32(value, mask);
+#else
+    uint32_t picked = 0, count = 0;
+    FOR_EACH_BIT (bit, mask)
+        picked |= (value >> bit & 1) << count++;
+    return picked;
+#endif
+}
+
 ALWAYS_INLINE uint16_t simd_least_of_64(const uint16_t items[64]) {
 #ifdef __AVX2__
     const __m256i *parts = (const __m256i *)items;
@@ -98,34 +122,18 @@ ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count, uint64
 #endif
 }
 
-// The same for 16 items below 2^57, which leaves room to carry each one's position along.
-ALWAYS_INLINE uint32_t simd_lowest_small(const uint64_t items[16]) {
-#ifdef __AVX512BW__
-    __m512i low =
-        _mm512_slli_epi64(_mm512_loadu_si512(items), 4) | _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
-    __m512i high = _mm512_slli_epi64(_mm512_loadu_si512(items + 8), 4) |
-                   _mm512_setr_epi64(8, 9, 10, 11, 12, 13, 14, 15);
-    return _mm512_reduce_min_epu64(_mm512_min_epu64(low, high)) % 16;
-#elif defined(__AVX2__)
-    // Such numbers compare as doubles do, and AVX2 has a minimum only for those.
-    __m256d quarters[4];
-#pragma GCC unroll 4
-    for (long i = 0; i < 4; i++)
-        quarters[i] = _mm256_castsi256_pd(
-            _mm256_slli_epi64(_mm256_loadu_si256((const __m256i *)items + i), 4) |
-            _mm256_setr_epi64x(4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3) |
-            _mm256_set1_epi64x(1L << 62));
-    __m256d four = _mm256_min_pd(_mm256_min_pd(quarters[0], quarters[1]),
-                                 _mm256_min_pd(quarters[2], quarters[3]));
-    __m128d two = _mm_min_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));
-    return (uint32_t)_mm_cvtsi128_si32(
-               _mm_castpd_si128(_mm_min_sd(two, _mm_unpackhi_pd(two, two)))) %
-           16;
+// The same for 16 short items.
+ALWAYS_INLINE uint32_t simd_lowest_of_16(const uint16_t items[MATCH_WIDTH]) {
+#ifdef __AVX2__
+    const __m128i *halves = (const __m128i *)items;
+    uint32_t low = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_loadu_si128(halves)));
+    uint32_t high = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_loadu_si128(halves + 1)));
+    return MIN(low << 16 | low >> 16, (high << 16 | high >> 16) + 8) % MATCH_WIDTH;
 #else
-    uint64_t least = UINT64_MAX;
-    for (uint64_t i = 0; i < 16; i++)
-        least = MIN(least, items[i] << 4 | i);
-    return least % 16;
+    uint32_t least = UINT32_MAX;
+    for (uint32_t i = 0; i < MATCH_WIDTH; i++)
+        least = MIN(least, items[i] * MATCH_WIDTH + i);
+    return least % MATCH_WIDTH;
 #endif
 }
 
@@ -140,25 +148,31 @@ ALWAYS_INLINE uint32_t simd_match_pairs(const void *pairs, uint64_t value) {
 #endif
 }
 
-// Sets places[i] to the number of items below items[i]. There are from 1 to 32.
-ALWAYS_INLINE void simd_count_below(const uint64_t *items, uint32_t count, uint64_t places[32]) {
+// Of four groups of four half words: bit i is set if the third of group i is within the range.
+ALWAYS_INLINE uint32_t simd_within_of_quads(const void *quads, uint32_t from, uint32_t length) {
 #ifdef __AVX512BW__
-    for (uint32_t i = 0; i < count; i += 8) {
-        __m512i part = _mm512_maskz_loadu_epi64((__mmask8)(low_bits(count) >> i), items + i);
-        __m512i below = _mm512_setzero_si512();
-        for (uint32_t j = 0; j < count; j++)
-            below = _mm512_mask_sub_epi64(
-                below, _mm512_cmpgt_epu64_mask(part, _mm512_set1_epi64((long long)items[j])), below,
-                _mm512_set1_epi64(-1));
-        _mm512_storeu_si512(places + i, below);
-    }
+    __m512i past = _mm512_sub_epi32(_mm512_loadu_si512(quads), _mm512_set1_epi32((int)from));
+    return _pext_u32(_mm512_cmplt_epu32_mask(past, _mm512_set1_epi32((int)length)), 0x4444);
 #else
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t below = 0;
-#pragma omp simd reduction(+ : below)
-        for (uint32_t j = 0; j < count; j++)
-            below += items[j] < items[i];
-        places[i] = below;
-    }
+    const uint32_t *halves = quads;
+    uint32_t found = 0;
+    for (unsigned i = 0; i < 4; i++)
+        found |= (uint32_t)(halves[4 * i + 2] - from < length) << i;
+    return found;
+#endif
+}
+
+// Copies from 1 to `length` items, and fills the rest with the first. `length` is a multiple of 8.
+ALWAYS_INLINE void simd_copy_padded(uint64_t *to, uint32_t length, const uint64_t *items,
+                                    uint32_t count) {
+#ifdef __AVX512BW__
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < length; i += 8)
+        _mm512_storeu_si512(to + i,
+                            _mm512_mask_loadu_epi64(_mm512_set1_epi64((long long)items[0]),
+                                                    (__mmask8)(low_bits(count) >> i), items + i));
+#else
+    for (uint32_t i = 0; i < length; i++)
+        to[i] = items[i < count ? i : 0];
 #endif
 }

@@ -40,10 +40,11 @@ static ws_record random_record(uint64_t *seed, uint64_t alignment) {
     uint64_t base = 100000 + seeded_below(seed, 300), pattern = seeded_below(seed, 4);
     uint64_t stride = (uint64_t)strides[seeded_below(seed, COUNT_OF(strides))];
     uint64_t spread = UINT64_C(2) << seeded_below(seed, 20);
+    uint64_t apart = seeded_below(seed, 8) ? 1 : UINT64_C(1) << seeded_below(seed, 24);
     for (uint64_t lane = 0; lane < WS_LANES; lane++) {
         const uint64_t offsets[] = {lane * stride, lane * stride,
                                     lane % 8 * stride + lane / 8 * 1000,
-                                    seeded_below(seed, spread)};
+                                    seeded_below(seed, spread) * apart};
         r.address[lane] = (base + offsets[pattern]) * alignment;
     }
     return r;

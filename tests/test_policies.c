@@ -223,7 +223,7 @@ static void note_request(void *context, const request *q, const l1_outcome *outc
     order *o = context;
     for (uint32_t i = 0; i < q->line_count; i++)
         VECTOR_PUSH(o->by_sm[q->warp.sm],
-                    (plain_access){q->lines[i].line, q->lines[i].sectors, q->record->site, false});
+                    (plain_access){q->lines[i].line, q->lines[i].sectors, q->site_number, false});
 }
 
 static void check_policy(const trace *t, const gpu *g, replay_options options, const order *o,

@@ -21,7 +21,7 @@ static void note_launch(void *context, const launch_start *start) {
 static void note_block(void *context, const request *q, const l1_outcome *outcomes) {
     (void)outcomes;
     roll *r = context;
-    if (q->record->site != 0)
+    if (q->site_number != 0)
         return;
     r->by_sm[q->warp.sm][strlen(r->by_sm[q->warp.sm])] = (char)('0' + q->warp.block % 10);
     r->starts[q->warp.block]++;

@@ -126,7 +126,7 @@ static bool launch_matches(const trace *t, size_t launch, const shape *s, ws_err
     uint64_t ordinal = launch_reader_block_count(reader);
     bool ok = true;
     for (uint64_t block = s->blocks; ok && block--;) {
-        ok = block_cursors_start(reader, cursors, block, error);
+        ok = block_cursors_start(reader, cursors, block, NULL, error);
         bool has_records = false;
         for (uint32_t w = 0; ok && w < s->block_warps; w++) {
             has_records |= cursors[w].run.begin != NULL;
@@ -141,6 +141,37 @@ static bool launch_matches(const trace *t, size_t launch, const shape *s, ws_err
     free(cursors);
     launch_reader_close(reader);
     return ok;
+}
+
+// Far more frames are asked for than can be lent, and none is released until all have been read.
+static void lent_frames_last_until_released(void **state) {
+    (void)state;
+    const shape s = {1600, 4, 400, 0};
+    built_trace b = write_launches(&s, 1);
+    trace *t = build_finish(&b);
+    ws_error error;
+    launch_reader *reader = launch_reader_open(t, 0, &error);
+    assert_ok(reader, error);
+    warp_cursor *cursors = NEW(warp_cursor, s.blocks * s.block_warps);
+    held_frame *loans = NEW(held_frame, s.blocks);
+    size_t lent = 0;
+    for (uint64_t block = 0; block < s.blocks; block++) {
+        assert_ok(block_cursors_start(reader, &cursors[block * s.block_warps], block, &loans[block],
+                                      &error),
+                  error);
+        lent += loans[block].is_loan;
+    }
+    assert_in_range(lent, 100, s.blocks - 100);
+    for (uint64_t warp = 0; warp < s.blocks * s.block_warps; warp++) {
+        assert_ok(warp_matches(reader, &cursors[warp], &s, &error), error);
+        warp_cursor_free(&cursors[warp]);
+    }
+    for (uint64_t block = 0; block < s.blocks; block++)
+        held_frame_release(reader, &loans[block]);
+    free(loans);
+    free(cursors);
+    launch_reader_close(reader);
+    trace_close(t);
 }
 
 static void every_record_round_trips(void **state) {
@@ -276,6 +307,7 @@ static void a_record_outside_its_launch_is_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_record_round_trips),
+        cmocka_unit_test(lent_frames_last_until_released),
         cmocka_unit_test(the_catalog_round_trips_through_a_copy),
         cmocka_unit_test(a_flipped_bit_is_reported_or_changes_nothing),
         cmocka_unit_test(a_cut_file_is_refused_and_gives_back_its_finished_launches),

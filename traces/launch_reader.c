@@ -87,16 +87,9 @@ void launch_reader_read_ahead(launch_reader *r) {
     frame_cache_read_ahead(r->frames, 2 * (uint32_t)omp_get_num_threads());
 }
 
-// Neighbouring warps mostly lie in one frame, so it is held from one cursor to the next.
-typedef struct {
-    const decoded_frame *decoded;
-    uint32_t frame;
-    size_t next_run, runs_taken;
-} held_frame;
-
-static void let_go(launch_reader *r, held_frame *held) {
+void held_frame_release(launch_reader *r, held_frame *held) {
     if (held->decoded)
-        frame_cache_release(r->frames, held->frame, held->runs_taken);
+        frame_cache_release(r->frames, held->frame, held->is_loan, held->runs_taken);
     *held = (held_frame){0};
 }
 
@@ -110,7 +103,7 @@ ALWAYS_INLINE const stored_run *find_run(held_frame *held, uint64_t warp_number)
         if (at == count || runs[at].warp_number != warp_number)
             return NULL;
     }
-    held->next_run = at + 1;
+    held->next_run = (uint32_t)at + 1;
     return &runs[at];
 }
 
@@ -124,36 +117,46 @@ ALWAYS_INLINE size_t entry_with(const launch_index *index, size_t at, uint64_t w
     return NO_MORE_RUNS;
 }
 
-static bool hold(launch_reader *r, uint32_t frame, held_frame *held, ws_error *error) {
-    let_go(r, held);
-    held->frame = frame;
-    return (held->decoded = frame_cache_hold(r->frames, frame, error)) != NULL;
+// Neighbouring warps mostly lie in one frame, so it is held from one cursor to the next.
+static bool hold(launch_reader *r, uint32_t frame, bool as_loan, held_frame *held, ws_error *error) {
+    held_frame_release(r, held);
+    *held = (held_frame){.frame = frame, .is_loan = as_loan};
+    return (held->decoded = frame_cache_hold(r->frames, frame, &held->is_loan, error)) != NULL;
 }
 
-// The run is copied, so that memory follows the number of cursors and not the frames they are in.
-ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, ws_error *error) {
+// Unless its frame is lent, the run is copied, so that memory follows the number of cursors and not
+// the frames they are in. Only a frame with a warp's last run is worth a loan.
+ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, held_frame *loan,
+                            ws_error *error) {
     c->run.begin = c->run.end = NULL;
     if (c->next_entry == NO_MORE_RUNS)
         return true;
     uint32_t frame = r->index.entries.items[c->next_entry].frame;
     c->next_entry = entry_with(&r->index, c->next_entry + 1, c->warp_number);
-    if ((!held->decoded || held->frame != frame) && !hold(r, frame, held, error))
+    if (loan && !loan->decoded && c->next_entry == NO_MORE_RUNS && !hold(r, frame, true, loan, error))
+        return false;
+    if (loan && loan->decoded && loan->frame == frame)
+        held = loan;
+    else if ((!held->decoded || held->frame != frame) && !hold(r, frame, false, held, error))
         return false;
     const stored_run *run = find_run(held, c->warp_number);
     if (!run)
         return wst_damaged(r->trace, r->index.frames.items[frame].offset,
                            "the frame lacks a warp that its index names", error);
     size_t count = run->end - run->begin;
-    VECTOR_RESERVE(c->words, count);
-    memcpy(c->words.items, held->decoded->words.items + run->begin, count * sizeof(uint64_t));
+    const uint64_t *words = held->decoded->words.items + run->begin;
+    if (!held->is_loan) {
+        VECTOR_RESERVE(c->words, count);
+        words = memcpy(c->words.items, words, count * sizeof *words);
+    }
     c->run.warp.sm = run->sm;
-    c->run.begin = (const record *)c->words.items;
-    c->run.end = (const record *)(c->words.items + count);
+    c->run.begin = (const record *)words;
+    c->run.end = (const record *)(words + count);
     return true;
 }
 
 static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block, uint32_t first,
-                          uint32_t count, ws_error *error) {
+                          uint32_t count, held_frame *loan, ws_error *error) {
     uint64_t first_number = block * r->block_warps + first;
     size_t first_entry = 0;
     LOWER_BOUND(first_entry, r->index.entries.count,
@@ -164,25 +167,28 @@ static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block
         cursors[i].run.warp = (ws_warp){block, first + i, WS_UNKNOWN_SM};
         cursors[i].warp_number = first_number + i;
         cursors[i].next_entry = entry_with(&r->index, first_entry, first_number + i);
-        ok = take_run(r, &cursors[i], &held, error);
+        ok = take_run(r, &cursors[i], &held, loan, error);
     }
-    let_go(r, &held);
+    held_frame_release(r, &held);
+    if (loan && !loan->is_loan)
+        held_frame_release(r, loan);
     return ok;
 }
 
 bool warp_cursor_start(launch_reader *r, warp_cursor *cursor, uint64_t block, uint32_t warp,
                        ws_error *error) {
-    return start_cursors(r, cursor, block, warp, 1, error);
+    return start_cursors(r, cursor, block, warp, 1, NULL, error);
 }
 
-bool block_cursors_start(launch_reader *r, warp_cursor *cursors, uint64_t block, ws_error *error) {
-    return start_cursors(r, cursors, block, 0, r->block_warps, error);
+bool block_cursors_start(launch_reader *r, warp_cursor *cursors, uint64_t block, held_frame *loan,
+                         ws_error *error) {
+    return start_cursors(r, cursors, block, 0, r->block_warps, loan, error);
 }
 
 bool warp_cursor_advance(launch_reader *r, warp_cursor *cursor, ws_error *error) {
     held_frame held = {0};
-    bool ok = take_run(r, cursor, &held, error);
-    let_go(r, &held);
+    bool ok = take_run(r, cursor, &held, NULL, error);
+    held_frame_release(r, &held);
     return ok;
 }
 

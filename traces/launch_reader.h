@@ -26,8 +26,19 @@ typedef struct {
 // Moves to the first run of a warp. `run` is empty if the warp has no records.
 bool warp_cursor_start(launch_reader *reader, warp_cursor *cursor, uint64_t block, uint32_t warp,
                        ws_error *error);
-// The same for all the warps of a block, which is quicker than one by one.
-bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block,
+
+// All zeros is none.
+typedef struct {
+    const struct decoded_frame *decoded;
+    uint32_t frame, next_run, runs_taken;
+    bool is_loan;
+} held_frame;
+
+void held_frame_release(launch_reader *reader, held_frame *held);
+
+// The same for all the warps of a block, which is quicker than one by one. Given an empty `loan`,
+// it may lend them a frame in place of copies: release that when they are done.
+bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block, held_frame *loan,
                          ws_error *error);
 // Moves to the warp's next run, which is empty if there is none.
 bool warp_cursor_advance(launch_reader *reader, warp_cursor *cursor, ws_error *error);

@@ -50,6 +50,11 @@ static inline uint64_t record_strided_address(const record *r, uint64_t lane) {
     return r->base + column * (uint64_t)r->lane_stride + row * (uint64_t)r->row_stride;
 }
 
+// That of the first active lane.
+static inline uint64_t record_first_address(const record *r) {
+    return r->listed ? r->tail[0] : record_strided_address(r, (uint64_t)__builtin_ctz(r->mask));
+}
+
 // Returns the addresses of the active lanes, in lane order: the record's own list, or `scratch`.
 static inline const uint64_t *record_addresses(const record *r, uint64_t scratch[WS_LANES]) {
     if (r->listed)

@@ -1,20 +1,24 @@
 #include "analyzer/caches/cache.h"
 
 enum { WIDEST_NARROW_SET = 64 };
+// With more of either, short ranks would spend too long being renumbered.
+enum { MOST_LRU_SETS = 2048, MOST_SHORT_CREDIT = 1 << 14 };
 
 bool policy_is_lru(const ws_policy *p) {
     return !p->flags && !p->skips && !p->rank_on_hit && !p->allowed_ways && !p->victim &&
            !p->rank_on_fill;
 }
 
-static cache_form form_of(const ws_policy *policy, uint32_t ways) {
+static cache_form form_of(const cache *c) {
+    const ws_policy *policy = c->policy;
     if (policy->flags & WS_POOLED)
         return FORM_POOL;
     if (policy->flags & WS_NEVER_EVICTS)
         return FORM_GROWING;
-    if (ways != MATCH_WIDTH)
+    if (c->shape.ways != MATCH_WIDTH)
         return FORM_ANY_WAYS;
-    return policy_is_lru(policy) ? FORM_LRU : FORM_HOOKED;
+    bool is_small = c->shape.sets <= MOST_LRU_SETS && c->most_credit <= MOST_SHORT_CREDIT;
+    return policy_is_lru(policy) && is_small ? FORM_LRU : FORM_HOOKED;
 }
 
 cache cache_of(const ws_policy *policy, const double *values, uint32_t number) {
@@ -23,26 +27,61 @@ cache cache_of(const ws_policy *policy, const double *values, uint32_t number) {
 
 // One block, aligned so that a set spans as few of the CPU's lines as it can.
 static void make_room(cache *c, size_t slots) {
-    if (slots <= c->capacity)
-        return;
-    size_t ranked = c->form == FORM_POOL ? 0 : slots;
-    size_t bytes = slots * (sizeof *c->lines + sizeof *c->written) +
-                   ranked * (sizeof *c->ranks + sizeof *c->prints);
-    free(c->memory);
-    c->memory = reallocate(NULL, bytes + 2 * CPU_LINE_BYTES, 1);
+    size_t lru_sets = c->form == FORM_LRU ? c->shape.sets : 0;
+    size_t ranked = c->form == FORM_POOL || lru_sets ? 0 : slots;
+    size_t bytes = slots * (sizeof *c->lines + sizeof *c->written) + lru_sets * sizeof(lru_set) +
+                   ranked * (sizeof *c->ranks + sizeof *c->prints) + 2 * CPU_LINE_BYTES;
+    if (bytes > c->memory_bytes) {
+        free(c->memory);
+        c->memory = reallocate(NULL, c->memory_bytes = bytes, 1);
+    }
     c->capacity = slots;
     c->lines = (cache_line *)((char *)c->memory + -(uintptr_t)c->memory % CPU_LINE_BYTES);
-    c->ranks = (uint64_t *)(c->lines + slots);
+    c->lru_sets = (lru_set *)(c->lines + slots);
+    c->ranks = (uint64_t *)(c->lru_sets + lru_sets);
     c->written = (uint32_t *)(c->ranks + ranked);
     c->prints = (uint16_t *)(c->written + slots);
+}
+
+static void start_counting(cache *c) {
+    c->rank_origin = c->tick - MATCH_WIDTH;
+    c->renumber_at = c->rank_origin + SHORT_HEAD_START - 1 - c->most_credit;
+}
+
+// Of ranks that the ticks have passed only the order matters, so they become 1 to 16.
+void cache_renumber(cache *c) {
+    uint16_t now = (uint16_t)(c->tick - c->rank_origin);
+    for (lru_set *set = c->lru_sets; set < c->lru_sets + c->shape.sets; set++) {
+        int16_t ticks[MATCH_WIDTH], places[MATCH_WIDTH];
+        for (int way = 0; way < MATCH_WIDTH; way++) {
+            ticks[way] = (int16_t)(set->ranks[way] % SHORT_HEAD_START);
+            places[way] = 0;
+        }
+#pragma GCC unroll 16
+        for (int other = 0; other < MATCH_WIDTH; other++)
+#pragma omp simd
+            for (int way = 0; way < MATCH_WIDTH; way++)
+                places[way] = (int16_t)(places[way] + (ticks[other] < ticks[way]));
+#pragma omp simd
+        for (int way = 0; way < MATCH_WIDTH; way++) {
+            int16_t ahead = (int16_t)(ticks[way] - now), place = (int16_t)(places[way] + (ticks[way] != 0));
+            set->ranks[way] = (uint16_t)((set->ranks[way] & SHORT_HEAD_START) + (ahead > 0 ? ahead + MATCH_WIDTH : place));
+        }
+    }
+    start_counting(c);
 }
 
 static void empty_sets(cache *c) {
     bool wide = c->shape.ways > WIDEST_NARROW_SET;
     size_t slots = (size_t)c->shape.sets * c->shape.ways;
     make_room(c, slots);
-    memset(c->ranks, 0, slots * sizeof *c->ranks);
-    memset(c->prints, 0, (slots + MATCH_WIDTH) * sizeof *c->prints);
+    if (c->form == FORM_LRU) {
+        memset(c->lru_sets, 0, c->shape.sets * sizeof(lru_set));
+        start_counting(c);
+    } else {
+        memset(c->ranks, 0, slots * sizeof *c->ranks);
+        memset(c->prints, 0, (slots + MATCH_WIDTH) * sizeof *c->prints);
+    }
     wide_free(c->wide);
     c->wide = wide ? wide_new(c->shape.sets, c->shape.ways) : NULL;
 }
@@ -58,7 +97,7 @@ void cache_reset(cache *c, cache_shape shape) {
         return;
     const ws_policy *policy = c->policy;
     c->shape = shape;
-    c->form = form_of(policy, shape.ways);
+    c->form = form_of(c);
     c->emptied_at = c->tick;
     if (c->form == FORM_POOL)
         empty_pool(c);
@@ -87,13 +126,13 @@ cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
 }
 
 void cache_warm(const cache *c, uint64_t accesses) {
-    enum { SLOTS_PER_ACCESS = 24 };
+    enum { SLOTS_PER_ACCESS = 100 };
     if (!c->memory || accesses * SLOTS_PER_ACCESS < c->capacity)
         return;
     read_through(c->lines, c->written);
     if (c->pool)
         read_through(c->pool, c->pool + 1);
-    else
+    else if (c->form != FORM_LRU)
         read_through(c->prints, c->prints + c->capacity);
 }
 

@@ -20,21 +20,31 @@ typedef struct {
 // The functions below take this as a constant, so that each common kind of cache gets code of its
 // own from the one source.
 typedef enum {
-    FORM_LRU,    // 16 ways, and no hooks
+    FORM_LRU,    // 16 ways, no hooks, and few enough sets for short ranks
     FORM_HOOKED, // 16 ways
     FORM_ANY_WAYS,
     FORM_GROWING,
     FORM_POOL,
 } cache_form;
 
+// Ranks of 16 bits are much quicker to search, and share a line of the CPU's cache with the prints.
+// Below the top bit, they count from the tick at which they were last renumbered.
+typedef struct {
+    uint16_t prints[MATCH_WIDTH], ranks[MATCH_WIDTH];
+} lru_set;
+
+enum { SHORT_HEAD_START = 1 << 15 };
+
 // Line `slot` is way slot % ways of set slot / ways.
 typedef struct {
     uint16_t *prints; // 0 in an empty way
     uint64_t *ranks;
+    lru_set *lru_sets; // in place of those two
     cache_line *lines;
     uint32_t *written; // the granules of a line's dirty sectors
     line_pool *pool;
-    uint64_t tick;
+    uint64_t tick, rank_origin, renumber_at;
+    uint64_t most_credit; // set before the first reset, if a use may earn any
     cache_shape shape;
     cache_form form;
     const ws_policy *policy;
@@ -43,6 +53,7 @@ typedef struct {
     wide_index *wide;
     uint32_t number;
     void *memory;        // of the arrays; NULL in a cache that grows
+    size_t memory_bytes;
     size_t capacity;     // slots
     uint64_t emptied_at; // the tick
 } cache;
@@ -52,6 +63,7 @@ cache cache_of(const ws_policy *policy, const double *values, uint32_t number);
 // Empties the cache, and gives it this shape.
 void cache_reset(cache *c, cache_shape shape);
 void cache_free(cache *c);
+void cache_renumber(cache *c);
 // The memory of a cache that never evicts; 0 for any other.
 uint64_t cache_growing_bytes(const cache *c);
 // All the tags of a level outgrow the CPU's caches, but those of one SM or slice do not. This reads
@@ -67,15 +79,37 @@ typedef struct {
 
 // Multiplying by the golden ratio spreads any run or stride of lines almost evenly, as the hashes
 // of real caches do; a random hash would fill some sets long before the cache was full.
+ALWAYS_INLINE uint64_t cache_set_of(cache_shape shape, uint64_t line) {
+    return shape.index == INDEX_HASH ? (line * GOLDEN_RATIO >> 32) * shape.sets >> 32
+                                     : line % shape.sets;
+}
+
+ALWAYS_INLINE uint64_t cache_print_of(uint64_t line) {
+    return (line * GOLDEN_RATIO >> 24 | 1) & UINT16_MAX;
+}
+
 ALWAYS_INLINE cache_place cache_locate(cache_shape shape, uint64_t line) {
-    uint64_t hash = line * GOLDEN_RATIO;
-    uint64_t set =
-        LIKELY(shape.index == INDEX_HASH) ? (hash >> 32) * shape.sets >> 32 : line % shape.sets;
-    return (cache_place){(uint32_t)set, (uint16_t)(hash >> 24 | 1)};
+    return (cache_place){(uint32_t)cache_set_of(shape, line), (uint16_t)cache_print_of(line)};
 }
 
 ALWAYS_INLINE uint32_t cache_ways(const cache *c, cache_form form) {
     return form <= FORM_HOOKED ? MATCH_WIDTH : c->shape.ways;
+}
+
+// Counts an access. Its uses of lines follow.
+ALWAYS_INLINE void cache_advance(cache *c, cache_form form) {
+    if (UNLIKELY(form == FORM_LRU && c->tick == c->renumber_at))
+        cache_renumber(c);
+    c->tick++;
+}
+
+// A credit with which a line outranks all that have none.
+static inline uint64_t cache_head_start(const cache *c) {
+    return c->form == FORM_LRU ? SHORT_HEAD_START : UINT64_C(1) << 56;
+}
+
+ALWAYS_INLINE uint16_t *cache_prints(const cache *c, size_t set, cache_form form) {
+    return form == FORM_LRU ? c->lru_sets[set].prints : c->prints + set * cache_ways(c, form);
 }
 
 ALWAYS_INLINE bool cache_is_wide(const cache *c, cache_form form) {
@@ -88,23 +122,34 @@ ALWAYS_INLINE uint32_t cache_find(const cache *c, cache_place place, uint64_t li
         return wide_find(c->wide, line);
     // This may run on into the next set, where the tag cannot match.
     uint32_t first = place.set * cache_ways(c, form), end = first + cache_ways(c, form);
+    const uint16_t *prints = cache_prints(c, place.set, form);
     do {
-        FOR_EACH_BIT (way, simd_match(c->prints + first, place.print))
+        FOR_EACH_BIT (way, simd_match(prints, place.print))
             if (LIKELY(c->lines[first + way].tag == line))
                 return first + (uint32_t)way;
+        prints += MATCH_WIDTH;
     } while (form == FORM_ANY_WAYS && (first += MATCH_WIDTH) < end);
     return NO_SLOT;
 }
 
-ALWAYS_INLINE void cache_rank(cache *c, uint32_t set, uint32_t slot, bool filled,
-                              const ws_access *access, cache_form form) {
+typedef struct {
+    cache_place place;
+    uint64_t line;
+    const ws_access *access; // read only by hooks
+    uint64_t credit;         // ticks by which it counts as more recent, where no hook decides
+    bool may_allocate;
+} line_use;
+
+ALWAYS_INLINE void cache_rank(cache *c, line_use use, uint32_t slot, bool filled, cache_form form) {
+    uint32_t set = use.place.set, first = set * cache_ways(c, form);
+    uint64_t rank = c->tick + use.credit;
     if (form == FORM_LRU) {
-        c->ranks[slot] = c->tick;
+        c->lru_sets[set].ranks[slot - first] = (uint16_t)(rank - c->rank_origin);
         return;
     }
-    uint32_t first = set * cache_ways(c, form);
     __auto_type hook = filled ? c->policy->rank_on_fill : c->policy->rank_on_hit;
-    uint64_t rank = hook ? hook(c->state, access, c->ranks + first, slot - first) : c->tick;
+    if (hook)
+        rank = hook(c->state, use.access, c->ranks + first, slot - first);
     c->ranks[slot] = MAX(rank, 1);
     if (cache_is_wide(c, form))
         wide_reorder(c->wide, set, c->ranks + first, slot - first);
@@ -117,9 +162,9 @@ cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate);
 ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *access,
                                     cache_form form) {
     const uint32_t all = cache_ways(c, form), first = set * all;
-    const uint64_t *ranks = c->ranks + first;
     if (form == FORM_LRU)
-        return first + simd_lowest_small(ranks);
+        return first + simd_lowest_of_16(c->lru_sets[set].ranks);
+    const uint64_t *ranks = c->ranks + first;
     const ws_policy *policy = c->policy;
     ws_ways ways =
         policy->allowed_ways ? policy->allowed_ways(c->state, access) : (ws_ways){0, all};
@@ -133,25 +178,24 @@ ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *acc
     return first + way;
 }
 
-// Finds the line and tells the policy, or with `may_allocate` makes room for it. The caller has
-// advanced `c->tick`. `access` is read only by hooks.
-ALWAYS_INLINE cache_entry cache_use(cache *c, cache_place place, uint64_t line,
-                                    const ws_access *access, bool may_allocate, cache_form form) {
+// Finds the line and tells the policy, or with `may_allocate` makes room for it.
+ALWAYS_INLINE cache_entry cache_use(cache *c, line_use use, cache_form form) {
     if (form == FORM_GROWING)
-        return cache_grow(c, line, may_allocate);
-    uint32_t slot = cache_find(c, place, line, form);
+        return cache_grow(c, use.line, use.may_allocate);
+    uint32_t set = use.place.set, slot = cache_find(c, use.place, use.line, form);
     if (slot != NO_SLOT) {
-        cache_rank(c, place.set, slot, false, access, form);
+        cache_rank(c, use, slot, false, form);
         return (cache_entry){slot, NO_SLOT, false};
     }
-    if (!may_allocate ||
-        ((slot = cache_choose(c, place.set, access, form)) == NO_SLOT && form != FORM_LRU))
+    if (!use.may_allocate ||
+        ((slot = cache_choose(c, set, use.access, form)) == NO_SLOT && form != FORM_LRU))
         return (cache_entry){NO_SLOT, NO_SLOT, true};
-    bool evicts = c->prints[slot];
+    uint16_t *print = &cache_prints(c, set, form)[slot - set * cache_ways(c, form)];
+    bool evicts = *print;
     if (cache_is_wide(c, form))
-        wide_replace(c->wide, evicts ? &c->lines[slot].tag : NULL, line, slot);
-    c->prints[slot] = place.print;
-    cache_rank(c, place.set, slot, true, access, form);
+        wide_replace(c->wide, evicts ? &c->lines[slot].tag : NULL, use.line, slot);
+    *print = use.place.print;
+    cache_rank(c, use, slot, true, form);
     return (cache_entry){slot, evicts ? slot : NO_SLOT, true};
 }
 

@@ -36,9 +36,10 @@ typedef struct {
     bool missed;
 } cache_entry;
 
-// Whether a time, known by its low half, is yet to come. No wait is as long as this.
+enum { LONGEST_WAIT = 1 << 20 };
+
+// Whether a time, known by its low half, is yet to come.
 ALWAYS_INLINE bool is_ahead(uint32_t time, uint64_t now) {
-    enum { LONGEST_WAIT = 1 << 20 };
     return time - (uint32_t)now - 1 < LONGEST_WAIT;
 }
 

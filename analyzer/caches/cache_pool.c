@@ -34,7 +34,7 @@ enum {
     ORDER_CODES = 1 << 16
 };
 
-_Alignas(CPU_LINE_BYTES) pool_state pool_states[MOST_STATES];
+pool_state pool_states[MOST_STATES];
 
 static set_order without(set_order o, unsigned place) {
     if (place < o.protected_count)
@@ -67,6 +67,14 @@ static set_order after_hit(set_order o, unsigned place, bool goes_first) {
     return with(others, 0, o.ways[place]);
 }
 
+// The last line that is not waiting, or else the last.
+static unsigned victim_place(set_order o, unsigned waiting) {
+    for (unsigned place = o.count; place--;)
+        if (!(waiting >> o.ways[place] & 1))
+            return place;
+    return o.count - 1U;
+}
+
 // States are numbered as they are first reached from the empty one.
 typedef struct {
     set_order orders[MOST_STATES];
@@ -84,14 +92,15 @@ static uint16_t number_of(numbering *n, set_order o) {
 
 static pool_state state_of(numbering *n, set_order o) {
     pool_state s = {.gives_own = o.count == POOL_WAYS || o.first_out_count};
+    uint16_t evicted[POOL_WAYS];
     for (unsigned place = 0; place < o.count; place++) {
         s.present |= (uint8_t)(1U << 2 * o.ways[place]);
-        s.after_eviction[o.ways[place]] = number_of(n, without(o, place));
+        evicted[place] = number_of(n, without(o, place));
         for (unsigned goes_first = 0; goes_first < 2; goes_first++)
             s.after_hit[o.ways[place]][goes_first] = number_of(n, after_hit(o, place, goes_first));
     }
-    for (unsigned i = 0; o.count && i < POOL_WAYS; i++)
-        s.ways_out |= (uint8_t)(o.ways[o.count - 1 - (i < o.count ? i : 0)] << 2 * i);
+    for (unsigned waiting = 0; o.count && waiting < COUNT_OF(s.after_eviction); waiting++)
+        s.after_eviction[waiting] = evicted[victim_place(o, waiting)];
     while (s.present >> 2 * s.free_way & 1)
         s.free_way++;
     for (unsigned goes_first = 0; o.count < POOL_WAYS && goes_first < 2; goes_first++)

@@ -14,11 +14,12 @@ enum { POOL_MOST_LINES = POOL_SETS * POOL_WAYS };
 // One state that a set can be in, and the numbers of those that it can go to. State 0 is empty.
 // The last index of a change is 1 if it leaves the line to go first.
 typedef struct {
-    uint16_t after_hit[POOL_WAYS][2], after_fill[2], after_eviction[POOL_WAYS];
-    uint8_t ways_out; // two bits for each line, the next to go lowest
-    uint8_t present;  // bit 2w is set if way w has a line
-    uint8_t free_way; // POOL_WAYS if there is none
-    bool gives_own;   // it is full, or its last line goes first
+    _Alignas(CPU_LINE_BYTES) uint16_t after_hit[POOL_WAYS][2];
+    uint16_t after_fill[2];
+    uint16_t after_eviction[1 << POOL_WAYS]; // by the ways that are waiting for a fill
+    uint8_t present;                         // bit 2w is set if way w has a line
+    uint8_t free_way;                        // POOL_WAYS if there is none
+    bool gives_own;                          // it is full, or its last line goes first
 } pool_state;
 
 extern pool_state pool_states[];
@@ -52,15 +53,11 @@ ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines,
 ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, size_t set,
                                   uint64_t now) {
     const pool_state *state = &pool_states[pool->states[set]];
-    size_t way = state->ways_out % POOL_WAYS;
-    lines += set * POOL_WAYS;
-    // Past the last line, `ways_out` repeats the first.
-    for (unsigned skipped = 1;
-         skipped <= POOL_WAYS && UNLIKELY(is_ahead(lines[way].ready, now) && lines[way].pending);
-         skipped++)
-        way = ((size_t)state->ways_out >> 2 * (skipped % POOL_WAYS)) % POOL_WAYS;
-    pool->states[set] = state->after_eviction[way];
-    return (uint32_t)(set * POOL_WAYS + way);
+    uint32_t waiting =
+        simd_within_of_quads(&lines[set * POOL_WAYS], (uint32_t)now + 1, LONGEST_WAIT);
+    uint16_t after = pool->states[set] = state->after_eviction[waiting];
+    uint32_t way = (uint32_t)__builtin_ctz(state->present ^ pool_states[after].present) / 2;
+    return (uint32_t)set * POOL_WAYS + way;
 }
 
 // Frees a way of the set if it has none, and a line of data. Returns the victim's slot, if any.

@@ -1,4 +1,4 @@
-// One SM's L1, and the requests that it serves: see l1_serve.c.
+// One SM's L1, and the requests that it serves: see l1_serve.h.
 #pragma once
 
 #include "analyzer/caches/l2.h"
@@ -16,21 +16,21 @@ typedef struct {
 } l1_outcome;
 
 typedef struct {
-    const record *record;
     const ws_site *site;
-    ws_warp warp; // with the SM that it is replayed on
+    uint32_t site_number;
+    uint32_t row;           // of the counters that it counts towards
+    uint64_t first_address; // of its first active lane
+    ws_warp warp;           // with the SM that it is replayed on
     uint64_t block_ordinal;
     uint64_t time;
-    uint16_t cycle; // of that time, within its window: for a message
-    uint32_t row;   // of the counters that it counts towards
-    uint32_t warp_age, resident_warps;
     const line_access *lines;
     uint32_t line_count;
+    uint16_t warp_age, resident_warps;
 } request;
 
 typedef struct l1_cache l1_cache;
-// Counts a global or local request, and returns when the warp has what it asked for.
-typedef uint64_t l1_server(l1_cache *l1, const request *q, counters *counts);
+// Counts global or local requests, and returns when the last one's warp has what it asked for.
+typedef uint64_t l1_server(l1_cache *l1, const request *requests, size_t count, counters *rows);
 
 struct l1_cache {
     l1_server *serve;
@@ -41,14 +41,16 @@ struct l1_cache {
     message_list *log;            // to L2
     const bool *marks, *l2_marks; // by site; NULL if the level's policy selects no PCs
     future *future;
-    l1_outcome *outcomes; // NULL unless an observer wants them
-    uint64_t fill_costs[MAX_SECTORS_PER_LINE + 1], fills_free_at; // in fractions of a cycle
-    uint64_t fill_latency, fill_spread;                           // the GPU's, nearer to hand
-    uint64_t waited_cycles;                                       // by all loads of the launch
+    l1_outcome *outcomes; // if `observed`: where the next request's go
+    uint64_t fill_costs[MAX_SECTORS_PER_LINE + 1], fills_free_at;  // in fractions of a cycle
+    uint64_t hit_latency, fill_latency, fill_spread, fill_backlog; // the GPU's, nearer to hand
+    uint64_t waited_cycles;                                        // by all loads of the launch
     uint32_t partition;
     bool absent, records_future, observed;
+    // No observer or future; any L2 is hashed, with lines like these; and nothing to write back.
+    bool usual;
 };
 
-// The code that suits this L1 as it is now set up.
-typedef l1_server *l1_server_finder(const l1_cache *l1);
-ISA_DECLARE(l1_server_finder, l1_server_for);
+// Sets `serve` and `usual` to suit this L1 as it is now set up.
+typedef void l1_server_chooser(l1_cache *l1);
+ISA_DECLARE(l1_server_chooser, l1_choose_server);

@@ -26,21 +26,19 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->slice_scale = (uint64_t)(((__uint128_t)l2->shape.sets << 55) / l2->slice_sets) + 1;
     bool lru = policy_is_lru(policy->module);
     l2->records_future = records_future;
-    l2->head_start = g->l2.hints && lru ? UINT64_C(1) << 56 : 0;
     if (lru)
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
-    for (uint64_t sm = 0; sm < g->sms; sm++) {
-        l2->sms[sm].gpc_key = (sm * g->gpcs / g->sms << 8) * GOLDEN_RATIO;
-        l2->sms[sm].partition = partition_of_sm(g, sm);
-    }
+    l2->gpc_scale = g->gpcs * ((UINT64_C(1) << 32) / g->sms + 1);
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slices = NEW(l2_slice, l2->slice_count);
     for (uint32_t i = 0; i < l2->slice_count; i++) {
         l2->slices[i].future = futures ? &futures[i] : NULL;
         l2->slices[i].cache = cache_of(policy->module, policy->values, i);
+        l2->slices[i].cache.most_credit = l2->dirty_credit;
     }
     plan_fetches(l2);
     l2_empty(l2);
+    l2->head_start = g->l2.hints && lru ? cache_head_start(&l2->slices->cache) : 0;
     return l2;
 }
 
@@ -99,6 +97,11 @@ void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, mes
     }
 }
 
+void l2_end_posting(l2_cache *l2, uint32_t sm) {
+    if (!l2->watch_queue)
+        merge_queue_seal(&l2->queue, sm);
+}
+
 void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel) {
     l2_server *serve = ISA_BEST(l2_serve);
     if (l2->watch_queue)
@@ -124,19 +127,31 @@ static bool writes_memory(const ws_event *event) {
 }
 
 static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
+    enum { LINES_PER_LOG = 1024, FEWEST_PARALLEL_LOGS = 8 };
     uint64_t address = global_origin(event->context) + event->address + skipped;
     uint64_t bytes = event->bytes - skipped;
     message m = {.kind = L2_HOST_COPY,
                  .flags = event->kind == WS_COPY_TO_DEVICE ? L2_GOES_FIRST : 0};
-    uint64_t step = (uint64_t)WINDOW_CYCLES << l2->layout.line_shift;
+    const line_layout layout = l2->layout;
+    uint64_t last = address + bytes - 1, line_end = (UINT64_C(1) << layout.line_shift) - 1;
+    m.sectors = (uint8_t)line_part(layout, 0, line_end).sectors;
     for (uint32_t sm = 0; bytes; sm++) {
-        uint64_t part = MIN(bytes, step - address % step);
         message_list *log = &l2->queue.sms[sm].log;
-        post_bytes(l2, log, 0, m, address, address + part - 1);
-        address += part;
-        bytes -= part;
+        VECTOR_RESERVE(*log, LINES_PER_LOG);
+        for (; bytes && log->count < LINES_PER_LOG; log->count++) {
+            uint64_t end = MIN(address | line_end, last);
+            message *posted = &log->items[log->count];
+            *posted = m;
+            posted->line = address >> layout.line_shift;
+            posted->shard = l2_slice_of(l2, posted->line);
+            if (UNLIKELY(end - address < line_end))
+                posted->sectors = (uint8_t)line_part(layout, address, end).sectors;
+            bytes = last - end;
+            address = end + 1;
+        }
+        merge_queue_seal(&l2->queue, sm);
         if (!bytes || sm + 1 == l2->queue.sm_count) {
-            l2_drain(l2, 0, NULL, sm > 0);
+            l2_drain(l2, 0, NULL, sm > FEWEST_PARALLEL_LOGS);
             sm = UINT32_MAX;
         }
     }

@@ -39,10 +39,7 @@ typedef struct {
     uint32_t slice_sets, slice_count;
     uint64_t slice_scale;                       // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
-    struct {
-        uint64_t gpc_key; // added to an open_read's key
-        uint64_t partition;
-    } sms[MAX_MODEL_SMS];
+    uint64_t gpc_scale; // GPCs per SM, times 2^32
     bool records_future;
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;
@@ -77,6 +74,8 @@ typedef void l2_server(l2_cache *l2, uint32_t slice, const message_list *message
                        uint64_t window_start, counters *rows);
 ISA_DECLARE(l2_server, l2_serve);
 
+// An SM that has no more to post in this window may say so, while its log is in the CPU's cache.
+void l2_end_posting(l2_cache *l2, uint32_t sm);
 // Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
 void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel);
 // Leaves in L2 what these events wrote to memory.

@@ -9,10 +9,19 @@
 enum { HOME_STRIPE_SHIFT = 12 };
 enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 
-// The first two members are constants wherever this is used, as in l1_serve.c.
+// What follows from each message of a batch alone. Vector instructions work this out.
+enum { BATCH = 64 };
+typedef struct {
+    uint64_t tags[BATCH], sets[BATCH]; // in the SM's partition: the other's differ in bit 0
+    uint64_t prints[BATCH];
+    uint64_t fars[BATCH]; // 1 if the other partition is the line's home
+    uint64_t read_keys[BATCH], open_reads[BATCH];
+} routes;
+
+// The first two members are constants wherever this is used, as in l1_serve.h.
 typedef struct {
     cache_form form;
-    bool usual; // a hashed index, no future, and the policy keeps no line out
+    bool usual; // a hashed index, no future or watcher, and the policy keeps no line out
     const l2_cache *l2;
     l2_slice *slice;
     cache *cache;
@@ -22,46 +31,53 @@ typedef struct {
     uint32_t joiners;
 
     const message *message;
-    uint64_t now, tick;
-    uint32_t near, home; // partitions
-    cache_place place;   // in the first of them
+    const routes *routes;
+    size_t number; // within the batch
+    uint64_t now, credit;
     ws_access *access;
     counters *counts;
     cache_line *absent; // stands in for a line that the policy kept out
     bool is_new;        // the line that was last entered
 } visit;
 
-ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t partition) {
-    return (cache_place){v->place.set + partition, v->place.print};
+// A side is NEAR, the SM's own partition, or 1.
+enum { NEAR };
+
+ALWAYS_INLINE uint32_t home_side(const visit *v) {
+    return (uint32_t)v->routes->fars[v->number];
 }
 
-ALWAYS_INLINE uint64_t tag_in(const visit *v, uint32_t partition) {
-    return v->message->line << v->far_bit | partition;
+ALWAYS_INLINE cache_place place_in(const visit *v, uint32_t side) {
+    return (cache_place){(uint32_t)v->routes->sets[v->number] ^ side,
+                         (uint16_t)v->routes->prints[v->number]};
+}
+
+ALWAYS_INLINE uint64_t tag_in(const visit *v, uint32_t side) {
+    return v->routes->tags[v->number] ^ side;
 }
 
 // With ECC, a sector that was written only in part is read before it is written back.
+// Whether there are any cannot be predicted, so there is no branch on it.
 ALWAYS_INLINE void write_back(const visit *v, const cache_line *victim) {
-    if (victim->dirty && !(victim->flags & LINE_IS_COPY)) {
-        v->counts->dram_write_sectors += lane_count(victim->dirty);
-        v->counts->dram_read_sectors += lane_count(victim->dirty & ~(uint32_t)victim->valid);
-    }
+    uint32_t dirty = victim->dirty & ((victim->flags & LINE_IS_COPY) - 1U);
+    v->counts->dram_write_sectors += lane_count(dirty);
+    v->counts->dram_read_sectors += lane_count(dirty & ~(uint32_t)victim->valid);
 }
 
-// Returns the line in that partition. `credit` keeps it longer under LRU.
-ALWAYS_INLINE cache_line *enter(visit *v, uint32_t partition, uint64_t credit) {
+// Returns the line on that side. `credit` keeps it longer under LRU.
+ALWAYS_INLINE cache_line *enter(visit *v, uint32_t side, uint64_t credit) {
     const message *m = v->message;
     cache *c = v->cache;
     cache_entry e = {NO_SLOT, NO_SLOT, true};
-    c->tick = v->tick + credit;
-    v->access->set = place_in(v, partition).set;
+    v->access->set = place_in(v, side).set;
     if (v->usual ||
         !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
-        e = cache_use(c, place_in(v, partition), tag_in(v, partition), v->access, true, v->form);
+        e = cache_use(c, (line_use){place_in(v, side), tag_in(v, side), v->access, v->credit + credit, true}, v->form);
     cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
     if (e.victim != NO_SLOT)
         write_back(v, line);
     if ((v->is_new = e.missed))
-        line_start(line, tag_in(v, partition), 0, 0, 0);
+        line_start(line, tag_in(v, side), 0, 0, 0);
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         line->valid = UINT8_MAX;
         v->is_new = false;
@@ -107,7 +123,7 @@ ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, 
 ALWAYS_INLINE uint64_t read_present(const visit *v, cache_line *line, uint32_t *missing) {
     uint32_t sectors = v->message->sectors;
     uint64_t wait = wait_for(v, line, sectors);
-    if (LIKELY((wait <= v->dram_latency) | (v->near != v->home)))
+    if (LIKELY((wait <= v->dram_latency) | (home_side(v) != NEAR)))
         return wait;
     *missing = sectors & line->pending;
     line->ready = (uint32_t)(v->now + v->dram_latency);
@@ -117,11 +133,11 @@ ALWAYS_INLINE uint64_t read_present(const visit *v, cache_line *line, uint32_t *
 ALWAYS_INLINE uint64_t read_missing(visit *v, cache_line *line, uint32_t missing) {
     bool is_new = v->is_new;
     uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)(is_new ? 0 : line->valid);
-    if (v->near == v->home)
+    if (home_side(v) == NEAR)
         return fetch(v, line, wanted, missing, 0);
     ptrdiff_t slot = line - v->cache->lines;
     bool absent = !v->usual && line == v->absent;
-    uint64_t at_home = fetch(v, enter(v, v->home, 0), wanted, wanted, v->one_way);
+    uint64_t at_home = fetch(v, enter(v, !NEAR, 0), wanted, wanted, v->one_way);
     uint64_t wait = MAX(at_home, v->one_way) + v->one_way;
     if (!absent) // the lines may have moved, in a cache that grows
         expect(v, v->form == FORM_GROWING ? &v->cache->lines[slot] : line, is_new, wanted, wait);
@@ -131,30 +147,30 @@ ALWAYS_INLINE uint64_t read_missing(visit *v, cache_line *line, uint32_t missing
 ALWAYS_INLINE void read_line(visit *v) {
     const message *m = v->message;
     uint32_t sectors = m->sectors;
-    uint64_t key = m->line + v->l2->sms[m->sm].gpc_key + sectors * GOLDEN_RATIO;
-    open_read *open = &v->slice->open_reads[hash_below(key, OPEN_READS)];
-    if ((open->key == key) & (open->room > 0) & is_ahead(open->until, v->now)) {
+    uint64_t key = v->routes->read_keys[v->number];
+    open_read *open = &v->slice->open_reads[v->routes->open_reads[v->number]];
+    if (open->key == key && (open->room > 0) & is_ahead(open->until, v->now)) {
         open->room--;
         v->counts->l2_merged_reads += lane_count(sectors);
         return;
     }
     open->key = key;
     open->room = v->joiners;
-    cache_line *line = enter(v, v->near, 0);
+    cache_line *line = enter(v, NEAR, 0);
     uint32_t missing = v->is_new ? sectors : sectors & ~(uint32_t)line->valid;
     uint64_t wait =
         v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
     open->until = (uint32_t)(v->now + v->hit_latency + wait);
     v->counts->l2_read_sectors += lane_count(sectors);
     v->counts->l2_read_hits += lane_count(sectors & ~missing);
-    if (v->l2->watch && missing)
+    if (!v->usual && v->l2->watch && missing)
         v->l2->watch(v->l2->watch_context, v->slice_number, m, missing);
 }
 
 // The other partition's copy of what is being changed at home.
 ALWAYS_INLINE void drop_copy(visit *v) {
     uint32_t slot = v->far_bit
-                        ? cache_find(v->cache, place_in(v, !v->home), tag_in(v, !v->home), v->form)
+                        ? cache_find(v->cache, place_in(v, !home_side(v)), tag_in(v, !home_side(v)), v->form)
                         : NO_SLOT;
     if (slot != NO_SLOT) {
         v->cache->lines[slot].valid &= (uint8_t)~v->message->sectors;
@@ -173,14 +189,14 @@ ALWAYS_INLINE bool write_to(visit *v, const cache_line *line) {
 
 ALWAYS_INLINE void write_line(visit *v) {
     uint32_t sectors = v->message->sectors;
-    if (v->near == v->home) {
+    if (home_side(v) == NEAR) {
         drop_copy(v);
     } else {
-        cache_line *copy = enter(v, v->near, 0);
+        cache_line *copy = enter(v, NEAR, 0);
         write_to(v, copy);
         copy->flags = LINE_IS_COPY;
     }
-    cache_line *line = enter(v, v->home, v->l2->dirty_credit);
+    cache_line *line = enter(v, home_side(v), v->l2->dirty_credit);
     uint32_t lacking = sectors & ~(uint32_t)(line->valid | line->dirty);
     v->counts->l2_write_sectors += lane_count(sectors);
     if (write_to(v, line))
@@ -192,7 +208,7 @@ ALWAYS_INLINE void write_line(visit *v) {
 ALWAYS_INLINE void change_line(visit *v) {
     uint32_t sectors = v->message->sectors;
     drop_copy(v);
-    cache_line *line = enter(v, v->home, 0);
+    cache_line *line = enter(v, home_side(v), 0);
     fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0, 0);
     v->counts->l2_atomic_sectors += lane_count(sectors);
     if (!write_to(v, line))
@@ -201,7 +217,7 @@ ALWAYS_INLINE void change_line(visit *v) {
 
 ALWAYS_INLINE void copy_line(visit *v) {
     drop_copy(v);
-    enter(v, v->home, 0)->valid |= v->message->sectors;
+    enter(v, home_side(v), 0)->valid |= v->message->sectors;
 }
 
 ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
@@ -215,60 +231,76 @@ ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
         v->access->next_use = future_next_use(v->slice->future, tick);
 }
 
-ALWAYS_INLINE void locate(visit *v, uint32_t first_set) {
-    const message *m = v->message;
-    uint64_t stripe = m->line << v->l2->layout.line_shift >> HOME_STRIPE_SHIFT;
-    v->home = (uint32_t)(stripe * 0xbf58476d1ce4e5b9 >> 63) & v->far_bit;
-    v->near = (uint32_t)v->l2->sms[m->sm].partition;
-    v->place = cache_locate(
-        (cache_shape){v->l2->shape.sets, .index = v->usual ? INDEX_HASH : v->l2->shape.index},
-        m->line);
-    v->place.set = (v->place.set - first_set) << v->far_bit;
+ALWAYS_INLINE void route(const visit *v, const message *batch, size_t count, routes *restrict out) {
+    const l2_cache *l2 = v->l2;
+    const cache_shape shape = {l2->shape.sets, .index = v->usual ? INDEX_HASH : l2->shape.index};
+    const uint64_t far_bit = v->far_bit, first_set = v->slice_number * l2->slice_sets;
+    const uint64_t line_shift = l2->layout.line_shift, gpc_scale = l2->gpc_scale;
+    const uint64_t first_far_sm = far_bit ? (l2->gpu->sms + 1) / 2 : MAX_MODEL_SMS;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        uint64_t line = batch[i].line, label = batch[i].label;
+        uint64_t sm = label >> LABEL_SHIFT(sm) & UINT16_MAX, near = sm >= first_far_sm;
+        uint64_t sectors = label >> LABEL_SHIFT(sectors) & UINT8_MAX;
+        uint64_t home = (line << line_shift >> HOME_STRIPE_SHIFT) * 0xbf58476d1ce4e5b9 >> 63;
+        out->tags[i] = line << far_bit | near;
+        out->sets[i] = (cache_set_of(shape, line) - first_set) << far_bit | near;
+        out->prints[i] = cache_print_of(line);
+        out->fars[i] = (home & far_bit) ^ near;
+        out->read_keys[i] = line + ((sm * gpc_scale >> 32 << 8) + sectors) * GOLDEN_RATIO;
+        out->open_reads[i] = hash_below(out->read_keys[i], OPEN_READS);
+    }
+}
+
+ALWAYS_INLINE void serve_message(visit *v, const message *m) {
+    v->message = m;
+    v->credit = m->flags & L2_GOES_FIRST ? 0 : v->l2->head_start;
+    cache_advance(v->cache, v->form);
+    if (!v->usual)
+        describe_access(v, v->cache->tick);
+    if (m->kind == L2_READ)
+        read_line(v);
+    else if (m->kind == L2_WRITE)
+        write_line(v);
+    else if (m->kind == L2_ATOMIC)
+        change_line(v);
+    else
+        copy_line(v);
 }
 
 ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
                              uint64_t window_start, counters *rows, cache_form form, bool usual) {
     const gpu *g = l2->gpu;
     l2_slice *slice = &l2->slices[number];
-    cache c = slice->cache; // a copy, which no store to a line can be thought to change
+    routes batch_routes;
     cache_line absent = {0};
     visit v = {form,
                usual,
                l2,
                slice,
-               &c,
+               &slice->cache,
                number,
                (uint32_t)g->l2.partitions - 1,
                g->dram.latency,
                g->l2.far_latency / 2,
                g->l2.hit_latency,
                (uint32_t)g->l2.merged_reads - 1,
+               .routes = &batch_routes,
                .access = &(ws_access){0},
                .absent = &absent};
-    uint32_t first_set = number * l2->slice_sets;
-    uint64_t tick = c.tick;
     cache_warm(&slice->cache, messages->count);
     if (messages->count > OPEN_READS / 16)
         read_through(slice->open_reads, slice->open_reads + OPEN_READS);
-    for (const message *m = messages->items, *end = m + messages->count; m < end; m++) {
-        v.message = m;
-        v.counts = &rows[m->row];
-        v.now = window_start + m->cycle;
-        v.tick = ++tick + (m->flags & L2_GOES_FIRST ? 0 : l2->head_start);
-        locate(&v, first_set);
-        if (!usual)
-            describe_access(&v, tick);
-        if (m->kind == L2_READ)
-            read_line(&v);
-        else if (m->kind == L2_WRITE)
-            write_line(&v);
-        else if (m->kind == L2_ATOMIC)
-            change_line(&v);
-        else
-            copy_line(&v);
+    for (size_t first = 0; first < messages->count; first += BATCH) {
+        const message *m = messages->items + first;
+        size_t count = MIN(BATCH, messages->count - first);
+        route(&v, m, count, &batch_routes);
+        for (v.number = 0; v.number < count; v.number++, m++) {
+            v.counts = &rows[m->row];
+            v.now = window_start + m->cycle;
+            serve_message(&v, m);
+        }
     }
-    c.tick = tick;
-    slice->cache = c;
 }
 
 #define DEFINE_SERVER(name, form, usual)                                                           \
@@ -279,15 +311,16 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
     }
 
 DEFINE_SERVER(serve_usual, FORM_LRU, true)
+DEFINE_SERVER(serve_lru, FORM_LRU, false)
 DEFINE_SERVER(serve_hooked, FORM_HOOKED, false)
 DEFINE_SERVER(serve_any_ways, FORM_ANY_WAYS, false)
 DEFINE_SERVER(serve_growing, FORM_GROWING, false)
 
 void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
                    uint64_t window_start, counters *rows) {
-    static l2_server *const servers[] = {serve_hooked, serve_hooked, serve_any_ways, serve_growing};
+    static l2_server *const servers[] = {serve_lru, serve_hooked, serve_any_ways, serve_growing};
     cache_form form = l2->slices[slice].cache.form;
-    bool usual = form == FORM_LRU && l2->shape.index == INDEX_HASH && !l2->records_future;
+    bool usual = form == FORM_LRU && l2->shape.index == INDEX_HASH && !l2->records_future && !l2->watch;
     if (messages->count)
         (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
 }

@@ -33,8 +33,9 @@ void merge_queue_seal(merge_queue *q, uint32_t sm) {
     static _Thread_local message_list spare;
     message_list *scratch = &spare;
     message_list log = q->sms[sm].log;
-    if (!log.count)
+    if (!log.count || q->sms[sm].sealed)
         return;
+    q->sms[sm].sealed = true;
     uint32_t places[MAX_SHARDS];
     memset(places, 0, q->shards * sizeof *places);
     for (size_t i = 0; i < log.count; i++)
@@ -55,44 +56,52 @@ typedef struct {
     const message *begin, *end;
 } message_range;
 
-static message_range shard_of(const sm_messages *sm, uint32_t shard) {
-    if (!sm->log.count)
-        return (message_range){0};
-    return (message_range){sm->log.items + (shard ? sm->shard_ends[shard - 1] : 0),
-                           sm->log.items + sm->shard_ends[shard]};
+// Returns the number of SMs that have messages for the shard.
+static uint32_t find_ranges(const merge_queue *q, uint32_t shard, message_range *ranges) {
+    uint32_t count = 0;
+    for (const sm_messages *sm = q->sms; sm < q->sms + q->sm_count; sm++) {
+        if (!sm->sealed)
+            continue;
+        const message *begin = sm->log.items + (shard ? sm->shard_ends[shard - 1] : 0);
+        ranges[count] = (message_range){begin, sm->log.items + sm->shard_ends[shard]};
+        __builtin_prefetch(begin);
+        count += begin < ranges[count].end;
+    }
+    return count;
 }
 
 const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
+    enum { RANGES_AHEAD = 4 };
     static _Thread_local message_list collected;
     message_list *merged = &collected;
-    enum { SMS_AHEAD = 4 };
-    uint32_t places[STEPS] = {0};
-    bool any = false;
-    for (uint32_t sm = 0; sm < q->sm_count; sm++) {
-        message_range ahead = shard_of(&q->sms[(sm + SMS_AHEAD) % q->sm_count], shard);
-        for (const message *m = ahead.begin; m < ahead.end; m += 2)
-            __builtin_prefetch(m);
-        message_range range = shard_of(&q->sms[sm], shard);
-        any |= range.begin < range.end;
-        for (const message *m = range.begin; m < range.end; m++)
-            places[m->cycle / STEP_CYCLES]++;
-    }
+    message_range ranges[MAX_QUEUE_SMS];
+    uint32_t count = find_ranges(q, shard, ranges);
     merged->count = 0;
-    if (!any)
+    if (!count)
         return merged;
+    uint32_t places[STEPS] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const message_range *ahead = &ranges[MIN(i + RANGES_AHEAD, count - 1)];
+        const message *next = ahead->begin;
+        for (const message *m = ranges[i].begin; m < ranges[i].end; m++) {
+            __builtin_prefetch(next);
+            next += next < ahead->end;
+            places[m->cycle / STEP_CYCLES]++;
+        }
+    }
     uint32_t total = to_starts(places, STEPS);
     VECTOR_RESERVE(*merged, total);
     merged->count = total;
     message *sorted = merged->items;
-    for (uint32_t sm = 0; sm < q->sm_count; sm++) {
-        message_range range = shard_of(&q->sms[sm], shard);
-        for (const message *m = range.begin; m < range.end; m++)
+    for (uint32_t i = 0; i < count; i++)
+        for (const message *m = ranges[i].begin, *end = ranges[i].end; m < end; m++)
             sorted[places[m->cycle / STEP_CYCLES]++] = *m;
-    }
     return merged;
 }
 
 void merge_queue_clear(merge_queue *q) {
-    for (uint32_t sm = 0; sm < q->sm_count; sm++)
+    for (uint32_t sm = 0; sm < q->sm_count; sm++) {
         q->sms[sm].log.count = 0;
+        q->sms[sm].sealed = false;
+    }
 }

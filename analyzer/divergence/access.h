@@ -69,10 +69,6 @@ ALWAYS_INLINE void access_counts_add(access_counts *sum, const access_counts *mo
         ((uint64_t *)sum)[i] += ((const uint64_t *)more)[i];
 }
 
-ALWAYS_INLINE uint64_t first_address(const record *r) {
-    return r->listed ? r->tail[0] : record_strided_address(r, (uint64_t)__builtin_ctz(r->mask));
-}
-
 // The counters leave out the shared-memory half of a copy, as the hardware's do.
 static inline bool site_is_counted(const ws_site *site) {
     return site->kind != WS_BARRIER &&

@@ -76,7 +76,8 @@ void profile_outcome(launch_profile *p, const request *q, const l1_outcome *outc
         found |= outcomes[i].hits | outcomes[i].pending;
         missed |= outcomes[i].misses;
     }
-    site_use *use = use_of(&worker_of(p, omp_get_thread_num())->uses, &p->map, q->record, q->site);
+    site_use *use = use_of(&worker_of(p, omp_get_thread_num())->uses, &p->map, q->site_number,
+                           q->site, q->first_address);
     use->totals.outcomes[!missed ? HIT_FULLY : found ? HIT_PARTLY : MISSED_FULLY]++;
 }
 
@@ -107,8 +108,8 @@ static uint64_t read_warp(launch_profile *p, profile_worker *w, block_walk *walk
             if (site->kind == WS_BARRIER)
                 continue;
             work++;
-            use_count(use_of(&w->uses, &p->map, r, site), r, site, describe(w->describer, r, site),
-                      run->warp.block);
+            use_count(use_of(&w->uses, &p->map, r->site, site, record_first_address(r)), r, site,
+                      describe(w->describer, r, site), run->warp.block);
         }
     }
     return work;
@@ -201,7 +202,8 @@ static void find_storage(launch_profile *p) {
         if (s->use && s->use->array == NO_ARRAY) {
             VECTOR_PUSH(unnamed, s);
         } else if (s->use) {
-            array_range range = array_range_at(&p->map, first_address(&s->use->sample.packed));
+            array_range range =
+                array_range_at(&p->map, record_first_address(&s->use->sample.packed));
             s->storage = (storage){range.array, range.begin, range.end};
         }
     }

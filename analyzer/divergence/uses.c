@@ -64,7 +64,7 @@ static void count_atomics(site_use *use, const record *r, uint64_t lanes) {
 void use_count(site_use *use, const record *r, const ws_site *site, const access_facts *facts,
                uint64_t block) {
     const access_counts *c = &facts->counts;
-    uint64_t weight = c->sectors + c->wavefronts, address = first_address(r);
+    uint64_t weight = c->sectors + c->wavefronts, address = record_first_address(r);
     access_counts_add(&use->totals.counts, c);
     use->totals.patterns[facts->pattern] += weight;
     count_list_add(&use->by_sectors, c->sectors, 1);

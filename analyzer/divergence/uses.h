@@ -37,14 +37,13 @@ void use_set_free(use_set *set);
 size_t use_place(use_set *set, uint32_t site, uint32_t array);
 
 // A request counts towards the array of its first lane.
-ALWAYS_INLINE site_use *use_of(use_set *set, const array_map *map, const record *r,
-                               const ws_site *site) {
-    struct recent_use *recent = &set->recent[r->site];
-    uint64_t address = first_address(r);
+ALWAYS_INLINE site_use *use_of(use_set *set, const array_map *map, uint32_t site_number,
+                               const ws_site *site, uint64_t address) {
+    struct recent_use *recent = &set->recent[site_number];
     if (UNLIKELY(address - recent->range.begin >= recent->range.end - recent->range.begin)) {
         recent->range = site->space == WS_GLOBAL ? array_range_at(map, address)
                                                  : (array_range){0, UINT64_MAX, NO_ARRAY};
-        recent->place = use_place(set, r->site, recent->range.array);
+        recent->place = use_place(set, site_number, recent->range.array);
     }
     return &set->uses.items[recent->place];
 }

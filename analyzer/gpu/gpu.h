@@ -2,10 +2,11 @@
 #pragma once
 
 #include "analyzer/caches/cache.h"
+#include "analyzer/caches/merge_queue.h"
 #include "base/results.h"
 #include "traces/trace.h"
 
-enum { MAX_MODEL_SMS = 1024, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
+enum { MAX_MODEL_SMS = MAX_QUEUE_SMS, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
 enum { MAX_GPCS = 64 };
 
 typedef enum { ORDER_ROUND_ROBIN, ORDER_GREEDY_THEN_OLDEST } warp_order;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-// A line of a modelled cache takes 30 bytes here.
+// A line of a modelled cache takes up to 30 bytes here.
 enum { MOST_LINES_PER_LEVEL = 1 << 26 };
 
 static bool is_power_of_two(uint64_t value) {

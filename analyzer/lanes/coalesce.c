@@ -3,8 +3,11 @@
 #include "base/sort.h"
 
 line_layout line_layout_of(uint64_t line_bytes, uint64_t sector_bytes) {
-    return (line_layout){bit_length(line_bytes / 2), bit_length(sector_bytes / 2),
-                         bit_length(line_bytes / GRANULES_PER_LINE / 2)};
+    line_layout layout = {bit_length(line_bytes / 2), bit_length(sector_bytes / 2),
+                          bit_length(line_bytes / GRANULES_PER_LINE / 2), 0};
+    for (uint64_t end = sector_bytes; end <= line_bytes; end += sector_bytes)
+        layout.last_granules |= 1U << ((end - 1) >> layout.granule_shift);
+    return layout;
 }
 
 coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
@@ -13,7 +16,7 @@ coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
     coalescer *c = NEW(coalescer, 1);
     c->lines = reallocate(NULL, most_lines, sizeof(line_access));
     c->addresses = reallocate(NULL, most_words, sizeof(uint64_t));
-    c->sorted = reallocate(NULL, most_words, sizeof(uint64_t));
+    c->most_lines = most_lines;
     c->layout = layout;
     c->local_row_bytes = warp_slots * WS_LANES * LOCAL_WORD_BYTES;
     c->merge = ISA_BEST(coalesce_lanes);
@@ -23,7 +26,6 @@ coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
 void coalescer_free(coalescer *c) {
     free(c->lines);
     free(c->addresses);
-    free(c->sorted);
     free(c);
 }
 
@@ -43,7 +45,8 @@ uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uin
 }
 
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
-                                          shape_key key, uint64_t line_offset) {
+                                          uint64_t line_offset) {
+    shape_key key = coalescing_key(r, site, site->space == WS_LOCAL, line_offset);
     // Worked out far from both ends of the address space, so the entry depends on its key alone.
     const uint64_t middle = UINT64_C(1) << 62;
     record moved = *r;
@@ -54,6 +57,7 @@ const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const w
         return NULL;
     shape->key = key;
     shape->count = count;
+    shape->sectors = sectors_of(c->lines, count);
     for (uint32_t i = 0; i < count; i++) {
         shape->lines[i] = c->lines[i];
         shape->lines[i].line -= middle >> c->layout.line_shift;

@@ -3,6 +3,7 @@
 
 #include "analyzer/lanes/shape_memo.h"
 #include "base/isa.h"
+#include "base/simd.h"
 
 enum { MAX_SECTORS_PER_LINE = 8, GRANULES_PER_LINE = 32, LOCAL_WORD_BYTES = 4 };
 
@@ -12,25 +13,29 @@ typedef struct {
     uint32_t granules; // which 32nds of the line, or bytes of a shorter one: to see partial stores
 } line_access;
 
-// Sizes as powers of two.
 typedef struct {
-    unsigned line_shift, sector_shift, granule_shift;
+    unsigned line_shift, sector_shift, granule_shift; // sizes as powers of two
+    uint32_t last_granules;                           // that of each sector
 } line_layout;
 
 line_layout line_layout_of(uint64_t line_bytes, uint64_t sector_bytes);
 
 // Bits `first` to `last`.
 static inline uint32_t bit_span(uint64_t first, uint64_t last) {
-    return (uint32_t)((UINT64_C(2) << last) - (UINT64_C(1) << first));
+    return (2U << (uint32_t)last) - (1U << (uint32_t)first);
 }
 
-// The part of one line from address `first` to `last`.
+// The part of a line from byte `first` to `last`.
+static inline line_access line_part_at(line_layout layout, uint64_t line, uint32_t first,
+                                       uint32_t last) {
+    return (line_access){line, bit_span(first >> layout.sector_shift, last >> layout.sector_shift),
+                         bit_span(first >> layout.granule_shift, last >> layout.granule_shift)};
+}
+
+// The same from address to address.
 static inline line_access line_part(line_layout layout, uint64_t first, uint64_t last) {
     uint64_t line = first >> layout.line_shift, start = line << layout.line_shift;
-    return (line_access){
-        line,
-        bit_span((first - start) >> layout.sector_shift, (last - start) >> layout.sector_shift),
-        bit_span((first - start) >> layout.granule_shift, (last - start) >> layout.granule_shift)};
+    return line_part_at(layout, line, (uint32_t)(first - start), (uint32_t)(last - start));
 }
 
 // Where a warp's addresses lie in the one space that the caches see. Contexts share no lines. Local
@@ -57,17 +62,18 @@ ISA_DECLARE(lane_merger, coalesce_lanes);
 
 typedef struct {
     shape_key key;
-    uint32_t count;
+    uint32_t count, sectors;
     line_access lines[WS_LANES]; // counted from the line of the base
 } coalesced_shape;
 
 // For one thread.
 struct coalescer {
     line_access *lines; // the result, until the next call
+    size_t most_lines;
     line_layout layout;
     uint64_t local_row_bytes; // from one of a thread's words to its next
     lane_merger *merge;
-    uint64_t *addresses, *sorted;
+    uint64_t *addresses;
     coalesced_shape memo[MEMO_SHAPES];
 };
 
@@ -75,43 +81,22 @@ struct coalescer {
 coalescer *coalescer_new(line_layout layout, uint64_t warp_slots);
 void coalescer_free(coalescer *c);
 
+ALWAYS_INLINE shape_key coalescing_key(const record *r, const ws_site *site, bool local,
+                                       uint64_t line_offset) {
+    shape_key key =
+        shape_key_of(r, site->width, local ? 4 + r->base % LOCAL_WORD_BYTES : 0, line_offset);
+    // Which lanes there are does not matter if they have one address.
+    key.lanes |= 0U - (!local & !key.strides);
+    return key;
+}
+
 uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uint64_t origin);
-// Returns the entry for `key`, or NULL if the shape has too many lines to keep.
+// Returns the entry for its key, or NULL if the shape has too many lines to keep.
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
-                                          shape_key key, uint64_t line_offset);
+                                          uint64_t line_offset);
 
 static inline uint64_t local_address(const coalescer *c, uint64_t offset) {
     return (uint64_t)((int64_t)offset >> 2) * c->local_row_bytes + offset % LOCAL_WORD_BYTES;
-}
-
-// Of a global or local record. Returns the number of `c->lines`.
-ALWAYS_INLINE uint32_t coalesce(coalescer *c, const record *r, const ws_site *site,
-                                uint64_t origin) {
-    bool local = site->space == WS_LOCAL;
-    if (r->listed)
-        return local ? coalesce_afresh(c, r, site, origin)
-                     : c->merge(c, r->tail, lane_count(r->mask), site->width, origin);
-    uint64_t base = origin + (local ? local_address(c, r->base) : r->base);
-    uint64_t base_line = base >> c->layout.line_shift;
-    uint64_t offset = base - (base_line << c->layout.line_shift);
-    bool one_address = !(r->lane_stride | r->row_stride) && !local;
-    if (one_address && !((offset + site->width - 1) >> c->layout.line_shift)) {
-        c->lines[0] = line_part(c->layout, base, base + site->width - 1);
-        return 1;
-    }
-    shape_key key =
-        shape_key_of(r, site->width, local ? 4 + r->base % LOCAL_WORD_BYTES : 0, offset);
-    const coalesced_shape *shape = &c->memo[shape_slot(key)];
-    if (UNLIKELY(!shape_keys_equal(shape->key, key)) &&
-        !(shape = coalesce_new_shape(c, r, site, key, offset)))
-        return coalesce_afresh(c, r, site, origin);
-    line_access *lines = c->lines;
-    uint32_t count = shape->count;
-    for (uint32_t i = 0; i < count; i++) {
-        line_access part = shape->lines[i];
-        lines[i] = (line_access){base_line + part.line, part.sectors, part.granules};
-    }
-    return count;
 }
 
 static inline uint32_t sectors_of(const line_access *lines, uint32_t count) {
@@ -121,13 +106,58 @@ static inline uint32_t sectors_of(const line_access *lines, uint32_t count) {
     return sectors;
 }
 
+// A record's lines, counted from `base_line`. They last until the coalescer is next used.
+typedef struct {
+    const line_access *lines;
+    uint64_t base_line;
+    uint32_t count, sectors;
+} coalesced;
+
+ALWAYS_INLINE coalesced coalesced_in(const coalescer *c, uint32_t count) {
+    return (coalesced){c->lines, 0, count, sectors_of(c->lines, count)};
+}
+
+// Of a global or local record. Callers that know which it is gain by passing a constant `local`.
+ALWAYS_INLINE coalesced coalesce_in_place(coalescer *c, const record *r, const ws_site *site,
+                                          bool local, uint64_t origin) {
+    if (r->listed)
+        return coalesced_in(c,
+                            local ? coalesce_afresh(c, r, site, origin)
+                                  : c->merge(c, r->tail, lane_count(r->mask), site->width, origin));
+    uint64_t base = origin + (local ? local_address(c, r->base) : r->base);
+    uint64_t base_line = base >> c->layout.line_shift;
+    uint64_t offset = base - (base_line << c->layout.line_shift);
+    shape_key key = coalescing_key(r, site, local, offset);
+    const coalesced_shape *shape = &c->memo[shape_slot(key)];
+    if (UNLIKELY(!shape_keys_equal(shape->key, key)) &&
+        !(shape = coalesce_new_shape(c, r, site, offset)))
+        return coalesced_in(c, coalesce_afresh(c, r, site, origin));
+    return (coalesced){shape->lines, base_line, shape->count, shape->sectors};
+}
+
+// Copies them to `to`, counted from 0, and returns that.
+ALWAYS_INLINE line_access *coalesced_copy(coalesced found, line_access *to) {
+    for (uint32_t i = 0; i < found.count; i++) {
+        line_access part = found.lines[i];
+        to[i] = (line_access){found.base_line + part.line, part.sectors, part.granules};
+    }
+    return to;
+}
+
+// Returns the number of `c->lines`.
+ALWAYS_INLINE uint32_t coalesce(coalescer *c, const record *r, const ws_site *site,
+                                uint64_t origin) {
+    coalesced found = coalesce_in_place(c, r, site, site->space == WS_LOCAL, origin);
+    if (found.lines != c->lines)
+        coalesced_copy(found, c->lines);
+    return found.count;
+}
+
 // The sectors whose granules are all in `granules`, and the reverse.
 static inline uint32_t whole_sectors(line_layout layout, uint32_t granules) {
-    unsigned per_sector = 1U << (layout.sector_shift - layout.granule_shift);
-    uint32_t sector = bit_span(0, per_sector - 1), whole = 0;
-    for (unsigned i = 0; i < 1U << (layout.line_shift - layout.sector_shift); i++)
-        whole |= (uint32_t)((granules >> i * per_sector & sector) == sector) << i;
-    return whole;
+    // Adding 1 to a sector's other granules carries into its last only if they are all there.
+    uint32_t lasts = layout.last_granules, firsts = lasts << 1 | 1;
+    return simd_extract(((granules & ~lasts) + firsts) & granules, lasts);
 }
 
 static inline uint32_t granules_of(line_layout layout, uint32_t sectors) {

@@ -4,7 +4,7 @@
 
 #include "traces/record.h"
 
-enum { MEMO_BITS = 7, MEMO_SHAPES = 1 << MEMO_BITS };
+enum { MEMO_BITS = 9, MEMO_SHAPES = 1 << MEMO_BITS };
 
 // All zeros matches no record, since a mask is never empty.
 typedef struct {
@@ -23,7 +23,7 @@ ALWAYS_INLINE shape_key shape_key_of(const record *r, uint64_t width, uint64_t v
 ALWAYS_INLINE size_t shape_slot(shape_key key) {
     uint64_t shape = (key.strides * 0x9e3779b97f4a7c15 + key.lanes) * 0xbf58476d1ce4e5b9;
     // The alignments of one shape get neighbouring slots, so they never evict each other.
-    return ((shape >> (64 - MEMO_BITS)) + key.alignment / 4) % MEMO_SHAPES;
+    return ((shape >> (64 - MEMO_BITS)) + key.alignment) % MEMO_SHAPES;
 }
 
 ALWAYS_INLINE bool shape_keys_equal(shape_key a, shape_key b) {

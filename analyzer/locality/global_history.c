@@ -70,14 +70,14 @@ static uint8_t shard_of(uint64_t line) {
 void global_history_add(global_history *h, const request *q, const l1_outcome *outcomes) {
     message_list *log = &h->queue.sms[q->warp.sm].log;
     uint32_t count = q->site->space == WS_GLOBAL ? q->line_count : 0;
-    h->posted_at[q->warp.sm][q->cycle] = (log_range){(uint32_t)log->count, count};
+    h->posted_at[q->warp.sm][q->time % WINDOW_CYCLES] = (log_range){(uint32_t)log->count, count};
     VECTOR_RESERVE(*log, count);
     for (uint32_t i = 0; i < count; i++)
         log->items[log->count++] = (message){
             .line = q->lines[i].line,
-            .row = q->record->site << SITE_SHIFT,
+            .row = q->site_number << SITE_SHIFT,
             .word = (uint32_t)q->block_ordinal,
-            .cycle = q->cycle,
+            .cycle = q->time % WINDOW_CYCLES,
             .sm = (uint16_t)(q->warp.sm << WARP_BITS | q->warp.warp),
             .shard = shard_of(q->lines[i].line),
             .sectors = (uint8_t)q->lines[i].sectors,

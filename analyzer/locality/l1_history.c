@@ -59,7 +59,7 @@ void l1_history_add(l1_history *h, const request *q, const l1_outcome *outcomes)
         const l1_outcome *o = &outcomes[i];
         batch->accesses[batch->count++] = (l1_access){
             .line = q->lines[i].line,
-            .site = q->record->site,
+            .site = q->site_number,
             .slot = o->slot,
             .granules = q->lines[i].granules,
             .sectors = (uint8_t)q->lines[i].sectors,

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t dealt, records;
     uint32_t next_sm;
     bool parallel;
+    bool backwards; // the SMs that ran last are still in the CPU's cache, so they run first
     vacancy vacancies[MAX_MODEL_SMS];
 } dispatcher;
 
@@ -90,17 +91,28 @@ static void deal(dispatcher *d, uint64_t time) {
                  (uint64_t)(per_block * (double)d->dealt) - (uint64_t)(per_block * (double)before));
 }
 
+static void run_sm(machine *m, sm_state *sm, int thread) {
+    ISA_BEST(sm_run)(sm, &m->context, &m->workers[thread]);
+    bool ended_window = MIN(sm->clock, sm->dispatch_at) >= m->context.window_start + WINDOW_CYCLES;
+    for (size_t h = 0; ended_window && h < m->pass->count; h++)
+        if (m->l2s[h])
+            l2_end_posting(m->l2s[h], sm->number);
+}
+
 static void run_sms(dispatcher *d) {
     machine *m = d->machine;
     sm_state *runnable[MAX_MODEL_SMS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < d->setup.sms; i++)
-        if (sm_can_run(&m->sms[i], &m->context))
-            runnable[count++] = &m->sms[i];
-    sm_runner *run = ISA_BEST(sm_run);
+    {
+        sm_state *sm = &m->sms[d->backwards ? d->setup.sms - 1 - i : i];
+        if (sm_can_run(sm, &m->context))
+            runnable[count++] = sm;
+    }
+    d->backwards = !d->backwards;
     if (!d->parallel || count < 2) {
         for (uint32_t i = 0; i < count; i++)
-            run(runnable[i], &m->context, &m->workers[0]);
+            run_sm(m, runnable[i], 0);
         return;
     }
 #pragma omp parallel
@@ -108,7 +120,7 @@ static void run_sms(dispatcher *d) {
         launch_reader_read_ahead(m->context.reader);
 #pragma omp for schedule(dynamic) nowait
         for (uint32_t i = 0; i < count; i++)
-            run(runnable[i], &m->context, &m->workers[omp_get_thread_num()]);
+            run_sm(m, runnable[i], omp_get_thread_num());
     }
 }
 

@@ -22,7 +22,9 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .log = l2 ? &l2->queue.sms[sm].log : NULL,
         .future = plan->futures ? &plan->futures[sm] : NULL,
         .records_future = plan->records_future,
+        .hit_latency = g->l1.hit_latency,
         .fill_latency = g->l1.fill_latency,
+        .fill_backlog = g->l1.fill_backlog,
         .fill_spread = g->l1.fill_spread,
         .partition = partition_of_sm(g, sm),
         .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
@@ -50,7 +52,7 @@ static void build_caches(machine *m) {
             m->l2s[h]->watch_context = job->context;
         }
     }
-    m->sms = NEW(sm_state, g->sms);
+    m->sms = NEW_ALIGNED(sm_state, g->sms);
     for (uint32_t sm = 0; sm < g->sms; sm++) {
         m->sms[sm].number = sm;
         m->sms[sm].l1s = NEW(l1_cache, count + 1); // the spare keeps other threads' data apart
@@ -65,6 +67,9 @@ static void build_workers(machine *m) {
     m->workers = NEW(sm_worker, (size_t)m->threads);
     for (int t = 0; t < m->threads; t++) {
         m->workers[t].coalescer = coalescer_new(m->sms[0].l1s[0].layout, g->sms * MAX_SM_WARPS);
+        size_t lines = BATCH_LINES + m->workers[t].coalescer->most_lines;
+        m->workers[t].batch.lines = reallocate(NULL, lines, sizeof(line_access));
+        m->workers[t].batch.outcomes = reallocate(NULL, lines, sizeof(l1_outcome));
         m->workers[t].rows = NEW(counters *, m->pass->count);
     }
     m->rows = NEW(counters **, m->pass->count);
@@ -88,7 +93,9 @@ static void free_machine(machine *m) {
     }
     for (int t = 0; t < m->threads; t++) {
         coalescer_free(m->workers[t].coalescer);
-        free(m->workers[t].outcomes.items);
+        free(m->workers[t].batch.requests.items);
+        free(m->workers[t].batch.lines);
+        free(m->workers[t].batch.outcomes);
         free(m->workers[t].rows);
     }
     void *arrays[] = {
@@ -146,7 +153,7 @@ static void prepare_l1(machine *m, size_t h, l1_cache *l1, const launch_start *s
         cache_reset(&l1->cache, start->l1_shape);
     if (start->l1_emptied && l1->records_future)
         future_forget_lines(l1->future);
-    l1->serve = ISA_BEST(l1_server_for)(l1);
+    ISA_BEST(l1_choose_server)(l1);
 }
 
 static void prepare_l2s(machine *m, size_t launch) {
@@ -173,6 +180,7 @@ static void prepare_launch(machine *m, size_t launch) {
     context->block_warps = launch_block_warps(context->launch);
     context->resident_blocks = m->occupancy.blocks;
     context->start_time = m->time;
+    context->global_origin = global_origin(context->launch->context);
     if (job->rows == ROWS_BY_ARRAY)
         array_map_of_launch(job->arrays, launch, &context->arrays);
     for (int t = 0; t < m->threads; t++)
@@ -245,6 +253,7 @@ bool machine_run(const replay_setup *setup, const replay_job *job, const pass_pl
         .pass = pass,
         .context = {.gpu = setup->gpu,
                     .job = job,
+                    .instruction_cycles = setup->gpu->sm.instruction_cycles,
                     .hierarchies = pass->count,
                     .observed = job->pair_count ? pass->plan_of_pair[0] : 0,
                     .tracks_ages = setup->gpu->sm.warp_order == ORDER_GREEDY_THEN_OLDEST},

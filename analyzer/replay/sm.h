@@ -13,6 +13,7 @@ typedef struct {
     uint64_t ordinal, started_at, done_at;
     uint64_t free_at;       // NEVER while it runs
     uint64_t live, waiting; // warp slots: with records left, and at a barrier
+    held_frame loan;
 } sm_block;
 
 typedef struct {
@@ -25,18 +26,28 @@ typedef struct {
     uint64_t done_at, issue_cycles, blocks_run, last_visit_accesses;
     l1_cache *l1s; // the first sets the pace
     // The same times from the start of `wake_window`, cut to 16 bits, are much quicker to search.
-    uint16_t wakes[MAX_SM_WARPS];
+    _Alignas(CPU_LINE_BYTES) uint16_t wakes[MAX_SM_WARPS];
     uint64_t wake_window, ready_at[MAX_SM_WARPS];
     uint8_t block_of[MAX_SM_WARPS], age_of[MAX_SM_WARPS], resident_warps;
     warp_cursor warps[MAX_SM_WARPS];
     sm_block blocks[MAX_SM_WARPS];
 } sm_state;
 
+enum { BATCH_LINES = 512 };
+
+// See sm_batch.h. The arrays have room for BATCH_LINES and one more request.
+typedef struct {
+    VECTOR(request) requests;
+    line_access *lines;
+    l1_outcome *outcomes; // by line
+    size_t line_count;
+} request_batch;
+
 // What one thread works with.
 typedef struct {
     coalescer *coalescer;
     wavefront_memo wavefronts;
-    VECTOR(l1_outcome) outcomes;
+    request_batch batch;
     array_range recent_array;
     counters **rows; // by hierarchy
 } sm_worker;
@@ -54,6 +65,7 @@ typedef struct {
     bool follows_times, tracks_ages;
     bool all_dealt;
     uint64_t first_time, overlap_distance;
+    uint64_t global_origin, instruction_cycles; // nearer to hand
     array_map arrays;
     atomic_bool *row_is_used;
     shared_failure failure;
@@ -65,7 +77,8 @@ static inline bool sm_can_run(const sm_state *sm, const sm_context *context) {
 
 static inline void sm_set_ready(sm_state *sm, uint64_t warp, uint64_t time) {
     sm->ready_at[warp] = time;
-    sm->wakes[warp] = (uint16_t)MIN(MAX(time, sm->wake_window) - sm->wake_window, UINT16_MAX);
+    simd_put_of_64(sm->wakes, warp,
+                   (uint16_t)MIN(MAX(time, sm->wake_window) - sm->wake_window, UINT16_MAX));
 }
 
 // Runs for as long as sm_can_run. An SM with nothing left to do has a clock of NEVER.
@@ -89,5 +102,5 @@ static inline uint64_t sm_issue_time(const sm_context *context, const record *ne
     if (UNLIKELY(context->follows_times))
         return context->start_time +
                MIN(record_time(next) - context->first_time, UINT64_C(1) << 48);
-    return time + next->gap * context->gpu->sm.instruction_cycles;
+    return time + next->gap * context->instruction_cycles;
 }

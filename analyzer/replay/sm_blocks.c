@@ -60,6 +60,7 @@ static void end_block(sm_state *sm, const sm_context *context, sm_block *block) 
     interval = context->follows_times ? 1 : interval;
     uint64_t since_start = MAX(block->done_at, sm->clock) - context->start_time;
     block->free_at = context->start_time + (since_start + interval - 1) / interval * interval;
+    held_frame_release(context->reader, &block->loan);
     sm->done_at = MAX(sm->done_at, block->done_at);
     if (!context->all_dealt)
         sm->dispatch_at = MIN(sm->dispatch_at, block->free_at);
@@ -71,7 +72,7 @@ void sm_start_blocks(sm_state *sm, sm_context *context) {
         uint64_t first = slot * context->block_warps;
         ws_error error;
         if (!block_cursors_start(context->reader, &sm->warps[first],
-                                 launch_reader_block(context->reader, block->ordinal), &error)) {
+                                 launch_reader_block(context->reader, block->ordinal), &block->loan, &error)) {
             failure_record(&context->failure, &error);
             continue;
         }
@@ -101,7 +102,6 @@ static void release_if_all_arrived(sm_state *sm, const sm_context *context, sm_b
 
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp) {
     sm_block *block = &sm->blocks[sm->block_of[warp]];
-    sm_set_ready(sm, warp, NEVER);
     block->waiting |= UINT64_C(1) << warp;
     release_if_all_arrived(sm, context, block);
 }
@@ -114,7 +114,6 @@ void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp) {
 
 void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at) {
     sm_block *block = &sm->blocks[sm->block_of[warp]];
-    sm_set_ready(sm, warp, NEVER);
     block->live &= ~(UINT64_C(1) << warp);
     block->done_at = MAX(block->done_at, done_at);
     release_if_all_arrived(sm, context, block);

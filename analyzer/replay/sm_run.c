@@ -3,7 +3,8 @@
 // A request takes a cycle for each line or shared-memory wavefront. A trace does not say which
 // loads depend on which, so the code's layout decides: a warp issues a group of loads at once, and
 // waits for them all before its next record. It waits for no store.
-#include "analyzer/replay/sm.h"
+#include "analyzer/caches/l1_serve.h"
+#include "analyzer/replay/sm_batch.h"
 
 enum { NO_WARP = MAX_SM_WARPS };
 
@@ -42,148 +43,201 @@ ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint
     return warp;
 }
 
-ALWAYS_INLINE uint32_t use_row(sm_context *context, uint32_t row) {
-    if (!atomic_load_explicit(&context->row_is_used[row], memory_order_relaxed))
-        atomic_store_explicit(&context->row_is_used[row], true, memory_order_relaxed);
-    return row;
-}
+// One SM's stint on a thread. The first two members are constants wherever it is used.
+typedef struct {
+    cache_form form; // of the first L1, if it is usual; FORM_ANY_WAYS will do for every L1
+    bool alone;      // there is no other L1 and no observer, and one row of counters
+    sm_state *sm;
+    sm_context *context;
+    sm_worker *worker;
+} stint;
+
+// The record being issued. Where `does` is a constant, the code for all else falls away.
+typedef struct {
+    uint32_t warp;
+    const record *record;
+    const ws_site *site;
+    ws_site does; // the site's kind, space and hints
+} instruction;
 
 // By array, a global request's row depends on its lines.
-ALWAYS_INLINE uint32_t row_of(const sm_state *sm, sm_context *context, const request *q) {
-    switch (context->job->rows) {
+ALWAYS_INLINE uint32_t row_of(const stint *s, const instruction *i) {
+    const sm_state *sm = s->sm;
+    sm_context *context = s->context;
+    switch (s->alone ? ROWS_ONE : context->job->rows) {
     case ROWS_BY_SITE:
-        return use_row(context, q->record->site);
+        return use_row(context, i->record->site);
     case ROWS_BY_ARRAY:
-        return use_row(context, q->site->space == WS_SMEM ? SMEM_ROW(context->job->arrays)
-                                                          : LOCAL_MEMORY_ROW(context->job->arrays));
+        return use_row(context, i->does.space == WS_SMEM ? SMEM_ROW(context->job->arrays)
+                                                         : LOCAL_MEMORY_ROW(context->job->arrays));
     case ROWS_BY_SM:
         return use_row(context, sm->number);
     case ROWS_BY_BLOCK:
-        return use_row(context, (uint32_t)q->block_ordinal);
+        return use_row(context, (uint32_t)sm->blocks[sm->block_of[i->warp]].ordinal);
     case ROWS_BY_TIME:
-        return use_row(context, time_row(q->time - context->start_time));
+        return use_row(context, time_row(sm->clock - context->start_time));
     default:
         return 0;
     }
 }
 
-ALWAYS_INLINE traffic_kind traffic_of(const ws_site *site) {
-    if (site->space == WS_LOCAL)
-        return site->kind == WS_LOAD ? LOCAL_LOAD : LOCAL_STORE;
-    return (traffic_kind)site->kind;
+ALWAYS_INLINE request *add_to_batch(const stint *s, const instruction *i, coalesced found) {
+    const sm_state *sm = s->sm;
+    if (UNLIKELY(s->worker->batch.line_count >= BATCH_LINES))
+        batch_finish(s->sm, s->context, s->worker);
+    request *q = batch_add(&s->worker->batch, found);
+    q->site = i->site;
+    q->site_number = i->record->site;
+    q->first_address = record_first_address(i->record);
+    q->warp.block = sm->warps[i->warp].run.warp.block;
+    q->warp.warp = sm->warps[i->warp].run.warp.warp;
+    q->warp.sm = sm->number;
+    q->block_ordinal = sm->blocks[sm->block_of[i->warp]].ordinal;
+    q->time = sm->clock;
+    q->warp_age = sm->age_of[i->warp];
+    q->resident_warps = sm->resident_warps;
+    return q;
 }
 
-// What does not depend on a policy is counted in the first hierarchy's rows alone.
-ALWAYS_INLINE uint64_t serve(sm_state *sm, const sm_context *context, sm_worker *worker,
-                             const request *q, bool whole_request) {
-    counters *first = &worker->rows[0][q->row];
-    first->traffic[traffic_of(q->site)].requests += whole_request;
-    first->traffic[traffic_of(q->site)].sectors += sectors_of(q->lines, q->line_count);
-    const replay_job *job = context->job;
-    if (UNLIKELY(job->observer.on_request)) {
-        VECTOR_RESERVE(worker->outcomes, q->line_count);
-        sm->l1s[context->observed].outcomes = worker->outcomes.items;
+// Returns when the warp has what it asked for.
+ALWAYS_INLINE uint64_t serve(const stint *s, const instruction *i, coalesced found) {
+    sm_state *sm = s->sm;
+    bool is_usual = s->form != FORM_ANY_WAYS && !(i->does.hints & RARE_HINTS);
+    request *batched = s->alone && is_usual ? NULL : add_to_batch(s, i, found);
+    if (!s->alone && UNLIKELY(s->context->job->rows == ROWS_BY_ARRAY) && i->does.space == WS_GLOBAL)
+        return batch_set_pace_by_array(sm, s->context, s->worker);
+    uint32_t row = row_of(s, i);
+    counters *counts = &s->worker->rows[0][row];
+    count_traffic(counts, &i->does, true, found.sectors);
+    if (batched)
+        batched->row = row;
+    if (!is_usual)
+        return batch_set_pace(sm, s->worker, batched);
+    request q = {.site = &i->does,
+                 .warp.sm = sm->number,
+                 .time = sm->clock,
+                 .row = row,
+                 .lines = found.lines,
+                 .line_count = found.count};
+    return l1_serve(sm->l1s, &q, found.base_line, counts, s->form, true);
+}
+
+typedef struct {
+    uint64_t done;   // when the warp has what it asked for
+    uint32_t cycles; // of issue
+} issued;
+
+ALWAYS_INLINE issued issue(const stint *s, const instruction *i) {
+    const sm_context *context = s->context;
+    if (i->does.kind == WS_BARRIER)
+        return (issued){0, 1};
+    if (i->does.space == WS_SMEM) {
+        uint32_t wavefronts = smem_wavefronts(&s->worker->wavefronts, i->record, i->site);
+        if (!(i->does.hints & (WS_HINT_ASYNC | WS_HINT_BULK)))
+            s->worker->rows[0][row_of(s, i)].smem_wavefronts[i->does.kind] += wavefronts;
+        uint64_t latency = i->does.kind == WS_STORE ? 0 : context->gpu->sm.smem_latency;
+        return (issued){s->sm->clock + latency, wavefronts};
     }
-    uint64_t done = 0;
-    for (size_t h = context->hierarchies; h--;) {
-        l1_cache *l1 = &sm->l1s[h];
-        counters *counts = &worker->rows[h][q->row];
-        done = l1->serve(l1, q, counts);
-    }
-    if (UNLIKELY(job->observer.on_request))
-        job->observer.on_request(job->context, q, worker->outcomes.items);
-    return done;
+    bool local = i->does.space == WS_LOCAL;
+    uint64_t slot = s->sm->number * MAX_SM_WARPS + i->warp;
+    uint64_t origin = local ? local_origin(context->launch->context, slot) : context->global_origin;
+    coalesced found = coalesce_in_place(s->worker->coalescer, i->record, i->site, local, origin);
+    return (issued){serve(s, i, found), found.count};
 }
 
-static uint32_t array_of(const sm_context *context, sm_worker *worker, const line_access *part) {
-    uint64_t address = part_address(worker->coalescer->layout, context->launch, *part);
-    return array_at(&context->arrays, address, &worker->recent_array);
+// The SM stalls while its fills are too far behind.
+ALWAYS_INLINE void spend_cycles(sm_state *sm, const sm_context *context, uint32_t cycles) {
+    uint64_t fills_end = sm->l1s->fills_free_at >> FILL_FRACTION_BITS;
+    sm->issue_cycles += cycles;
+    sm->clock += cycles;
+    if (UNLIKELY(fills_end > sm->clock + sm->l1s->fill_backlog) && !context->follows_times)
+        sm->clock = fills_end - sm->l1s->fill_backlog;
 }
 
-// Serves each array's lines as a request of their own; the first counts as the request.
-static uint64_t serve_by_array(sm_state *sm, sm_context *context, sm_worker *worker, request q) {
-    const line_access *begin = q.lines, *end = begin + q.line_count;
-    uint64_t done = 0;
-    for (; q.lines < end; q.lines += q.line_count) {
-        q.row = use_row(context, array_of(context, worker, q.lines));
-        q.line_count = 1;
-        while (q.lines + q.line_count < end &&
-               array_of(context, worker, q.lines + q.line_count) == q.row)
-            q.line_count++;
-        uint64_t part_done = serve(sm, context, worker, &q, q.lines == begin);
-        done = MAX(done, part_done);
-    }
-    return done;
-}
-
-// Returns when the request is done, and its cycles of issue in `cycles`.
-ALWAYS_INLINE uint64_t issue(sm_state *sm, sm_context *context, sm_worker *worker, uint32_t warp,
-                             request *q, uint32_t *cycles) {
-    const ws_site *site = q->site;
-    if (site->space == WS_SMEM) {
-        *cycles = smem_wavefronts(&worker->wavefronts, q->record, site);
-        if (!(site->hints & (WS_HINT_ASYNC | WS_HINT_BULK)))
-            worker->rows[0][row_of(sm, context, q)].smem_wavefronts[site->kind] += *cycles;
-        return q->time + (site->kind == WS_STORE ? 0 : context->gpu->sm.smem_latency);
-    }
-    uint64_t origin = site->space == WS_LOCAL
-                          ? local_origin(context->launch->context, sm->number * MAX_SM_WARPS + warp)
-                          : global_origin(context->launch->context);
-    *cycles = q->line_count = coalesce(worker->coalescer, q->record, site, origin);
-    if (UNLIKELY(context->job->rows == ROWS_BY_ARRAY) && site->space == WS_GLOBAL)
-        return serve_by_array(sm, context, worker, *q);
-    q->row = row_of(sm, context, q);
-    return serve(sm, context, worker, q, true);
-}
-
-// Compilers put independent loads close together. A list of addresses that follows regular ones
-// was most likely computed from them.
-ALWAYS_INLINE bool overlaps(const sm_context *context, const ws_site *site, bool listed,
+// Whether `next` is issued together with the load before it. Compilers put independent loads close
+// together. A list of addresses that follows regular ones was most likely computed from them.
+ALWAYS_INLINE bool overlaps(const sm_context *context, const ws_site *load, bool listed,
                             const record *next) {
     const ws_site *next_site = &context->sites[next->site];
-    return site->kind == WS_LOAD && next_site->kind == WS_LOAD && next->listed <= listed &&
-           next_site->pc - site->pc - 1 < context->overlap_distance;
+    return (next_site->kind == WS_LOAD) & (next->listed <= listed) &
+           (next_site->pc - load->pc - 1 < context->overlap_distance);
 }
 
-ALWAYS_INLINE void step(sm_state *sm, sm_context *context, sm_worker *worker, uint32_t warp,
-                        request *q) {
+// Records were decoded long before they are issued, and have left the CPU's cache.
+ALWAYS_INLINE void prefetch_records(const record *next, bool listed) {
+    enum { LISTED_LINES = RECORD_MAX_WORDS * sizeof(uint64_t) / CPU_LINE_BYTES + 1 };
+    __builtin_prefetch((const char *)next + 2 * CPU_LINE_BYTES);
+#pragma GCC unroll 8
+    for (int line = 1; listed && line <= LISTED_LINES; line++)
+        __builtin_prefetch((const char *)next + line * CPU_LINE_BYTES);
+}
+
+ALWAYS_INLINE void step(const stint *s, const instruction *i) {
+    sm_state *sm = s->sm;
+    sm_context *context = s->context;
+    const uint32_t warp = i->warp;
+    const bool listed = i->record->listed, waits = !(i->does.hints & WS_HINT_NO_WAIT);
     record_run *run = &sm->warps[warp].run;
-    const record *r = run->begin;
-    const ws_site *site = &context->sites[r->site];
-    run->begin = record_next(r);
-    __builtin_prefetch(run->begin + 2);
-    __builtin_prefetch(run->begin + 4);
-    q->record = r;
-    q->site = site;
-    q->warp.block = run->warp.block;
-    q->warp.warp = run->warp.warp;
-    q->block_ordinal = sm->blocks[sm->block_of[warp]].ordinal;
-    q->warp_age = sm->age_of[warp];
-    q->resident_warps = sm->resident_warps;
-    q->time = sm->clock;
-    q->cycle = (uint16_t)(sm->clock - context->window_start);
+    run->begin = record_next(i->record);
+    prefetch_records(run->begin, listed);
 
-    uint32_t cycles = 1;
-    bool waits = !(site->hints & WS_HINT_NO_WAIT), barrier = site->kind == WS_BARRIER;
-    uint64_t done = barrier ? 0 : issue(sm, context, worker, warp, q, &cycles);
-    sm->issue_cycles += cycles;
-    uint64_t backlog_end = sm->l1s[0].fills_free_at >> FILL_FRACTION_BITS;
-    uint64_t backlog = context->gpu->l1.fill_backlog;
-    sm->clock =
-        MAX(sm->clock + cycles + backlog, context->follows_times ? 0 : backlog_end) - backlog;
-    uint64_t ready_at = MAX(MAX(sm->ready_at[warp], sm->clock), waits ? done : 0);
+    issued result = issue(s, i);
+    spend_cycles(sm, context, result.cycles);
+    uint64_t ready_at = MAX(MAX(sm->ready_at[warp], sm->clock), waits ? result.done : 0);
 
-    bool listed = r->listed;
-    if (run->begin == run->end && UNLIKELY(sm->warps[warp].next_entry != NO_MORE_RUNS))
+    if (UNLIKELY(run->begin == run->end) && sm->warps[warp].next_entry != NO_MORE_RUNS)
         sm_next_run(sm, context, warp);
     if (run->begin == run->end) {
+        sm_set_ready(sm, warp, NEVER);
         sm_end_warp(sm, context, warp, ready_at);
-    } else if (UNLIKELY(barrier && waits)) {
+    } else if (i->does.kind == WS_BARRIER && waits) {
+        sm_set_ready(sm, warp, NEVER);
         sm_reach_barrier(sm, context, warp);
     } else {
-        sm_set_ready(sm, warp, sm_issue_time(context, run->begin, ready_at));
-        sm->turn |= (uint64_t)overlaps(context, site, listed, run->begin) << warp;
+        const record *next = run->begin;
+        if (i->does.kind == WS_LOAD)
+            sm->turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
+        sm_set_ready(sm, warp, sm_issue_time(context, next, ready_at));
     }
+}
+
+ALWAYS_INLINE bool is_plain_load(const ws_site *site) {
+    return (site->kind == WS_LOAD) & (site->space == WS_GLOBAL) &
+           !(site->hints & ~(uint32_t)WS_HINT_READ_ONLY);
+}
+
+ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
+    sm_state *sm = s->sm;
+    for (uint64_t until = 0; sm->clock < (until = MIN(sm->dispatch_at, window_end));) {
+        uint32_t warp = choose_warp(sm, s->context, until);
+        if (warp == NO_WARP)
+            continue;
+        const record *r = sm->warps[warp].run.begin;
+        const ws_site *site = &s->context->sites[r->site];
+        if (is_plain_load(site))
+            step(s, &(instruction){warp, r, site, {.kind = WS_LOAD, .space = WS_GLOBAL}});
+        else
+            step(s, &(instruction){warp, r, site, *site});
+    }
+}
+
+#define DEFINE_RUNNER(name, form, alone)                                                           \
+    static __attribute__((noinline)) void name(sm_state *sm, sm_context *context,                  \
+                                               sm_worker *worker) {                                \
+        run_until(&(stint){form, alone, sm, context, worker},                                      \
+                  context->window_start + WINDOW_CYCLES);                                          \
+    }
+
+DEFINE_RUNNER(run_pool_alone, FORM_POOL, true)
+DEFINE_RUNNER(run_lru_alone, FORM_LRU, true)
+DEFINE_RUNNER(run_pool, FORM_POOL, false)
+DEFINE_RUNNER(run_any, FORM_ANY_WAYS, false)
+
+static sm_runner *runner_for(const sm_state *sm, const sm_context *context) {
+    bool alone = context->hierarchies == 1 && context->job->rows == ROWS_ONE;
+    if (sm->l1s->usual && sm->l1s->cache.form == FORM_POOL)
+        return alone ? run_pool_alone : run_pool;
+    return sm->l1s->usual && sm->l1s->cache.form == FORM_LRU && alone ? run_lru_alone : run_any;
 }
 
 void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
@@ -194,19 +248,14 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     }
     if (sm->starting)
         sm_start_blocks(sm, context);
-    uint64_t window_end = context->window_start + WINDOW_CYCLES;
-    uint64_t until = MIN(sm->dispatch_at, window_end);
+    uint64_t until = MIN(sm->dispatch_at, context->window_start + WINDOW_CYCLES);
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
         __builtin_prefetch(sm->warps[warp].run.begin);
     for (size_t h = 0; h < context->hierarchies; h++)
         cache_warm(&sm->l1s[h].cache, sm->last_visit_accesses);
     uint64_t first_tick = sm->l1s[0].cache.tick;
-    request q = {.warp.sm = sm->number, .lines = worker->coalescer->lines};
-    for (; sm->clock < until; until = MIN(sm->dispatch_at, window_end)) {
-        uint32_t warp = choose_warp(sm, context, until);
-        if (warp != NO_WARP)
-            step(sm, context, worker, warp, &q);
-    }
+    runner_for(sm, context)(sm, context, worker);
+    batch_finish(sm, context, worker);
     sm->last_visit_accesses = sm->l1s[0].cache.tick - first_tick;
 }

@@ -52,7 +52,7 @@ static void see_request(void *context, const request *q, const l1_outcome *outco
     for (uint32_t i = 0; i < q->line_count; i++)
         VECTOR_PUSH(seen->list, (seen_access){seen->launch, seen->list.count, q->time,
                                               q->warp.block, q->warp.sm, q->warp.warp,
-                                              q->record->site, q->lines[i], outcomes[i]});
+                                              q->site_number, q->lines[i], outcomes[i]});
 }
 
 static int by_clock(const void *left, const void *right) {

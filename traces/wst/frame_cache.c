@@ -2,12 +2,12 @@
 
 #include <pthread.h>
 
-enum { SLOTS = 256 }; // 64 MiB of records
+enum { MOST_LENT_SLOTS = 128, SLOTS = 256 + MOST_LENT_SLOTS }; // each of 256 KiB
 
 typedef struct {
     decoded_frame decoded;
     enum { FREE, DECODING, READY } state;
-    uint32_t frame, holders;
+    uint32_t frame, holders, loans;
     size_t runs_taken;
     uint64_t last_held;
 } slot;
@@ -21,6 +21,7 @@ struct frame_cache {
     slot **slot_of_frame;
     uint32_t asked_end, read_end; // past the furthest frame asked for, and read ahead
     uint64_t clock;
+    size_t lent_slots;
     bool keeps; // then each frame has a slot, and the index is `own_index`
     launch_index own_index;
     size_t slot_count;
@@ -124,7 +125,7 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
     return ok;
 }
 
-const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, ws_error *error) {
+const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan, ws_error *error) {
     pthread_mutex_lock(&c->lock);
     c->asked_end = MAX(c->asked_end, frame + 1);
     slot *s = NULL;
@@ -138,15 +139,18 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, ws_error *
     if (s) {
         s->holders++;
         s->last_held = ++c->clock;
+        *is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS;
+        c->lent_slots += *is_loan && !s->loans++;
     }
     pthread_mutex_unlock(&c->lock);
     return s ? &s->decoded : NULL;
 }
 
-void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
+void frame_cache_release(frame_cache *c, uint32_t frame, bool is_loan, size_t runs_taken) {
     pthread_mutex_lock(&c->lock);
     slot *s = c->slot_of_frame[frame];
     s->runs_taken += runs_taken;
+    c->lent_slots -= is_loan && !--s->loans;
     if (--s->holders == 0) {
         if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
             drop(c, s);

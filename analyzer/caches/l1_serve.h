@@ -1,38 +1,34 @@
-// What a request does to L1, and what that sends on to L2. Compiled for each instruction set.
+// What a request does to L1, and what that sends on to L2.
 //
 // A miss takes its line at once and fetches only its sectors, which arrive after a latency,
 // in turn, at the SM's fill rate. A line remembers only when its latest fill arrives. Atomics, and
 // loads that ask to, go past it. Dirty data is not written back when the cache is emptied.
 // Other cache hints are heeded only by the hardware's own organisation, so that every policy stays
 // what its definition says.
+#pragma once
+
 #include "analyzer/caches/l1.h"
 
 enum { LINE_WRITES_BACK = 1 };
 enum {
     HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
     HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
+    RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256,
 };
 
 // One request's work. The first two members are constants wherever it is used, so each of their
 // combinations is compiled without the tests that it does not need.
 typedef struct {
     cache_form form;
-    // No observer, future or rare hint; any L2 is hashed, with lines like these; and nothing to
-    // write back.
-    bool usual;
+    bool usual; // the L1 is usual, and the request has no RARE_HINTS
     l1_cache *l1;
     const request *q;
     counters *counts;
-    uint64_t now, fills_free_at;
-    const line_access *lines;
-    uint32_t line_count, hints;
+    uint64_t now, base_line;
+    uint32_t hints;
     uint64_t label; // what all of its messages have in common
-    message *posts; // the end of the log, if `usual` and L2 is replayed
     ws_access *access;
 } visit;
-
-#define IN_LABEL(member, value)                                                                    \
-    ((uint64_t)(value) << 8 * (offsetof(message, member) - offsetof(message, label)))
 
 ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
     return l1->l2 && memcmp(&l1->layout, &l1->l2->layout, sizeof l1->layout) == 0;
@@ -52,8 +48,8 @@ ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, l
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     l1_cache *l1 = v->l1;
     if (v->usual) {
-        if (v->posts)
-            compose(v->posts++, v, operation, part);
+        if (LIKELY(l1->log))
+            compose(&l1->log->items[l1->log->count++], v, operation, part);
     } else if (is_laid_out_as_l2(l1)) {
         VECTOR_RESERVE(*l1->log, 1);
         compose(&l1->log->items[l1->log->count++], v, operation, part);
@@ -70,17 +66,18 @@ ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
 // Asks L2 for sectors, and returns when they will arrive.
 ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
     enum { LINES_PER_LATENCY = 32 };
-    const l1_cache *l1 = v->l1;
+    l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
-    v->fills_free_at += l1->fill_costs[lane_count(sectors)];
+    uint64_t now = v->now << FILL_FRACTION_BITS;
+    l1->fills_free_at = MAX(l1->fills_free_at, now) + l1->fill_costs[lane_count(sectors)];
     uint64_t spread =
         hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
-    return (v->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency + spread;
+    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency + spread;
 }
 
-ALWAYS_INLINE void report(const visit *v, uint32_t index, l1_outcome outcome) {
-    if (!v->usual && v->l1->outcomes)
-        v->l1->outcomes[index] = outcome;
+ALWAYS_INLINE void report(const visit *v, const line_access *each, l1_outcome outcome) {
+    if (!v->usual && v->l1->observed)
+        v->l1->outcomes[each - v->q->lines] = outcome;
 }
 
 // Returns false if the policy sends this load past the cache.
@@ -101,19 +98,20 @@ ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
 }
 
 // Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
-ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool may_allocate) {
+ALWAYS_INLINE l1_outcome enter(visit *v, uint64_t line, uint32_t needed, bool may_allocate) {
     cache *c = &v->l1->cache;
-    uint64_t line = v->lines[index].line;
     cache_place place = v->form >= FORM_GROWING ? (cache_place){0} : cache_locate(c->shape, line);
-    c->tick += !v->usual || v->form != FORM_POOL;
+    if (!v->usual || v->form != FORM_POOL)
+        cache_advance(c, v->form);
     if (!consult_policy(v, line, place.set))
         return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
-    cache_entry e = v->form == FORM_POOL
-                        ? pool_use(c->pool, c->lines,
-                                   (pool_access){line, v->now, pool_set_of(line), needed,
-                                                 may_allocate && !(v->hints & HINTS_NO_LINE),
-                                                 v->hints & HINTS_GOES_FIRST})
-                        : cache_use(c, place, line, v->access, may_allocate, v->form);
+    cache_entry e =
+        v->form == FORM_POOL
+            ? pool_use(c->pool, c->lines,
+                       (pool_access){line, v->now, pool_set_of(line), needed,
+                                     may_allocate && !(v->hints & HINTS_NO_LINE),
+                                     v->hints & HINTS_GOES_FIRST})
+            : cache_use(c, (line_use){place, line, v->access, 0, may_allocate}, v->form);
     l1_outcome o = {e.slot, e.victim, .missed = e.missed};
     if (!v->usual && e.victim != NO_SLOT) {
         const cache_line *victim = &c->lines[e.victim];
@@ -122,7 +120,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
             send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, c->written[e.victim]});
     }
     if (e.missed && e.slot != NO_SLOT)
-        line_start(&c->lines[e.slot], line, 0, 0, 0);
+        line_start(&c->lines[e.slot], line, 0, v->now, v->now);
     if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
         c->lines[e.slot].valid = UINT8_MAX;
         o.missed = false;
@@ -131,8 +129,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint32_t index, uint32_t needed, bool m
 }
 
 // On hardware, an access that must be served by L2 makes L1 forget the line's data.
-ALWAYS_INLINE l1_outcome go_past(const visit *v, uint32_t index, bool forgets) {
-    line_access part = v->lines[index];
+ALWAYS_INLINE l1_outcome go_past(const visit *v, line_access part, bool forgets) {
     const cache *c = &v->l1->cache;
     uint32_t slot = v->form == FORM_POOL && forgets
                         ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line)
@@ -146,7 +143,8 @@ ALWAYS_INLINE l1_outcome go_past(const visit *v, uint32_t index, bool forgets) {
 ALWAYS_INLINE uint32_t readable_sectors(const visit *v, uint32_t slot, line_access part) {
     const cache *c = &v->l1->cache;
     const cache_line *line = &c->lines[slot];
-    if (v->form != FORM_POOL || LIKELY(!(line->dirty & ~line->valid)))
+    if (v->form != FORM_POOL ||
+        LIKELY(!(part.sectors & ~(uint32_t)line->valid) || !(line->dirty & ~line->valid)))
         return line->valid;
     return line->valid | whole_sectors(v->l1->layout, ~part.granules | c->written[slot]);
 }
@@ -176,15 +174,23 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
     return arrival;
 }
 
+#define FOR_EACH_LINE(each, v)                                                                     \
+    for (const line_access *(each) = (v)->q->lines, *end = (each) + (v)->q->line_count;            \
+         (each) < end; (each)++)
+
+ALWAYS_INLINE line_access part_of(const visit *v, const line_access *each) {
+    return (line_access){v->base_line + each->line, each->sectors, each->granules};
+}
+
 ALWAYS_INLINE uint64_t load(visit *v) {
     const request *q = v->q;
     load_counts *counts =
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
     bool goes_past = q->site->hints & WS_HINT_BYPASS_L1 || (!v->usual && v->l1->absent);
-    uint64_t done = v->now + v->l1->gpu->l1.hit_latency;
-    for (uint32_t i = 0; i < v->line_count; i++) {
-        line_access part = v->lines[i];
-        l1_outcome o = goes_past ? go_past(v, i, true) : enter(v, i, part.sectors, true);
+    uint64_t done = v->now + v->l1->hit_latency;
+    FOR_EACH_LINE (each, v) {
+        line_access part = part_of(v, each);
+        l1_outcome o = goes_past ? go_past(v, part, true) : enter(v, part.line, part.sectors, true);
         uint64_t arrival = 0;
         if (UNLIKELY(o.slot == NO_SLOT)) {
             o.bypassed = true;
@@ -195,7 +201,7 @@ ALWAYS_INLINE uint64_t load(visit *v) {
             arrival = load_line(v, part, &o, counts);
         }
         done = MAX(done, arrival);
-        report(v, i, o);
+        report(v, each, o);
     }
     v->l1->waited_cycles += done - v->now;
     return done;
@@ -226,98 +232,49 @@ ALWAYS_INLINE uint64_t store(visit *v) {
         v->usual ? WRITE_THROUGH : (write_rule)(local ? g->l1.local_write : g->l1.write);
     bool may_allocate = v->usual || (rule != WRITE_EVICT && g->l1.write_allocate != ALLOCATE_NONE);
     bool goes_past = !v->usual && (v->hints & WS_HINT_BULK || v->l1->absent);
-    for (uint32_t i = 0; i < v->line_count; i++) {
-        line_access part = v->lines[i];
-        l1_outcome o = goes_past ? go_past(v, i, false) : enter(v, i, 0, may_allocate);
+    FOR_EACH_LINE (each, v) {
+        line_access part = part_of(v, each);
+        l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);
         if (o.slot != NO_SLOT)
             o.hits = (uint8_t)store_line(v, part, o.slot, rule);
         if (o.slot == NO_SLOT || rule != WRITE_BACK)
             send(v, L2_WRITE, part);
         o.misses = (uint8_t)(part.sectors & ~(uint32_t)o.hits);
         v->counts->l1_store_hits += local ? 0 : lane_count(o.hits);
-        report(v, i, o);
+        report(v, each, o);
     }
     return v->now;
 }
 
 ALWAYS_INLINE uint64_t change(visit *v) {
-    for (uint32_t i = 0; i < v->line_count; i++) {
-        report(v, i, go_past(v, i, true));
-        send(v, L2_ATOMIC, v->lines[i]);
+    FOR_EACH_LINE (each, v) {
+        report(v, each, go_past(v, part_of(v, each), true));
+        send(v, L2_ATOMIC, part_of(v, each));
     }
-    return v->now + v->l1->gpu->l1.fill_latency;
+    return v->now + v->l1->fill_latency;
 }
 
-ALWAYS_INLINE uint64_t serve(l1_cache *l1, const request *q, counters *counts, cache_form form,
-                             bool usual) {
-    visit v = {form,
-               usual,
-               l1,
-               q,
-               counts,
-               q->time,
-               .lines = q->lines,
-               .line_count = q->line_count,
-               .hints = usual ? 0 : q->site->hints};
+// Returns when the warp has what it asked for. The request's lines count from `base_line`.
+ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_line,
+                                counters *counts, cache_form form, bool usual) {
+    visit v = {form, usual, l1, q, counts, q->time, base_line, .hints = usual ? 0 : q->site->hints};
     if (usual && form == FORM_POOL) // which needs no tick of its own for each line
         l1->cache.tick += q->line_count;
     unsigned flags = (v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
                      (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
-                     (!usual && l1->l2_marks && l1->l2_marks[q->record->site] ? L2_MARKED : 0);
-    v.label = IN_LABEL(cycle, q->cycle) | IN_LABEL(sm, q->warp.sm) | IN_LABEL(flags, flags);
+                     (!usual && l1->l2_marks && l1->l2_marks[q->site_number] ? L2_MARKED : 0);
+    v.label = IN_LABEL(cycle, q->time % WINDOW_CYCLES) | IN_LABEL(sm, q->warp.sm) |
+              IN_LABEL(flags, flags);
     v.access = &(ws_access){.next_use = WS_NEVER,
                             .kind = q->site->kind,
-                            .marked = l1->marks && l1->marks[q->record->site],
+                            .marked = l1->marks && l1->marks[q->site_number],
                             .request_lines = q->line_count,
                             .warp_age = q->warp_age,
                             .resident_warps = q->resident_warps};
-    // Only the preset's own L1 holds the SM back, so another's backlog is cut to the same length.
-    uint64_t now = q->time << FILL_FRACTION_BITS;
-    v.fills_free_at =
-        MIN(MAX(l1->fills_free_at, now), now + (l1->gpu->l1.fill_backlog << FILL_FRACTION_BITS));
-    if (usual && l1->log) {
+    // Only the preset's own L1 holds the SM back, so another's backlog is cut to its length.
+    l1->fills_free_at = MIN(l1->fills_free_at, (q->time + l1->fill_backlog) << FILL_FRACTION_BITS);
+    if (usual && LIKELY(l1->log))
         VECTOR_RESERVE(*l1->log, q->line_count);
-        v.posts = l1->log->items + l1->log->count;
-    }
     ws_kind kind = q->site->kind;
-    uint64_t done = kind == WS_LOAD ? load(&v) : (kind == WS_STORE ? store(&v) : change(&v));
-    if (v.posts)
-        l1->log->count = (size_t)(v.posts - l1->log->items);
-    l1->fills_free_at = v.fills_free_at;
-    return done;
-}
-
-enum { RARE_HINTS = HINTS_GOES_FIRST | WS_HINT_BULK | WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256 };
-
-#define DEFINE_SERVERS(form)                                                                       \
-    static __attribute__((noinline))                                                               \
-    uint64_t any_##form(l1_cache *l1, const request *q, counters *counts) {                        \
-        return serve(l1, q, counts, form, false);                                                  \
-    }                                                                                              \
-    static uint64_t usual_##form(l1_cache *l1, const request *q, counters *counts) {               \
-        return q->site->hints & RARE_HINTS ? any_##form(l1, q, counts)                             \
-                                           : serve(l1, q, counts, form, true);                     \
-    }
-
-DEFINE_SERVERS(FORM_LRU)
-DEFINE_SERVERS(FORM_HOOKED)
-DEFINE_SERVERS(FORM_ANY_WAYS)
-DEFINE_SERVERS(FORM_GROWING)
-DEFINE_SERVERS(FORM_POOL)
-
-l1_server *ISA(l1_server_for)(const l1_cache *l1) {
-    static l1_server *const servers[][2] = {
-        {any_FORM_LRU, usual_FORM_LRU},           {any_FORM_HOOKED, usual_FORM_HOOKED},
-        {any_FORM_ANY_WAYS, usual_FORM_ANY_WAYS}, {any_FORM_GROWING, usual_FORM_GROWING},
-        {any_FORM_POOL, usual_FORM_POOL},
-    };
-    const gpu *g = l1->gpu;
-    const ws_policy *policy = l1->cache.policy;
-    bool l2_left_out = g->l2.cache.size && !l1->l2;
-    bool usual = (l2_left_out || (is_laid_out_as_l2(l1) && l1->l2->shape.index == INDEX_HASH)) &&
-                 !l1->observed && !l1->records_future && !l1->absent && !l1->l2_marks &&
-                 !policy->skips && !(policy->flags & WS_ALWAYS_HITS) &&
-                 g->l1.write == WRITE_THROUGH && g->l1.local_write == WRITE_THROUGH &&
-                 g->l1.write_allocate == ALLOCATE_LAZY;
-    return servers[l1->cache.form][usual];
+    return kind == WS_LOAD ? load(&v) : (kind == WS_STORE ? store(&v) : change(&v));
 }
