@@ -18,7 +18,8 @@ PROGRAM = os.environ.get("WARPSIGHT", str(ROOT / "build/warpsight"))
 L1_LOADS = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld"
 L2_READS = "lts__t_sectors_srcunit_tex_op_read"
 ERRORS = ["l1_hit_pts", "l2_hit_pts", "l2_reads_pct", "dram_reads_pct"]
-SETS = ["reference", "held_out", "stress"]
+SETS = ["reference", "assorted", "stress", "held_out"]
+POINT_TYPES = {"reference": 4, "assorted": 1, "stress": 2, "held_out": 6}
 ACCEPTED = HERE / "accepted_errors.csv"
 TOLERANCE = 0.05
 PLOTTED = {
@@ -180,7 +181,7 @@ def plot(sets, path):
         rate = measure.endswith("rate")
         script.append("unset logscale" if rate else "set logscale xy; set format xy '%.0s%c'")
         limits = "[0:100]" if rate else "[500:3e7]"
-        points = ", ".join(f"'-' title '{name}' pt {6 - 2 * i}" for i, name in enumerate(series))
+        points = ", ".join(f"'-' title '{name}' pt {POINT_TYPES[name]}" for name in series)
         script.append(f"set title '{title}'; plot {limits}{limits} {points}, x notitle lc 'gray'")
         for results in series.values():
             script += [

@@ -1,330 +1,315 @@
 // Kernels that the model is never tuned on. Usage: held_out NAME | all
-#include "common.cuh"
-
-#define LANE (threadIdx.x % 32)
-#define X (blockIdx.x * blockDim.x + threadIdx.x)
-#define Y (blockIdx.y * blockDim.y + threadIdx.y)
-
-__device__ float warp_sum(float v) {
-    for (int step = 16; step; step /= 2)
-        v += __shfl_xor_sync(~0u, v, step);
-    return v;
-}
-__device__ float dot(float4 a, float4 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
-}
-__device__ unsigned scramble(unsigned x) {
-    x *= 0x9e3779b1u;
-    return (x ^ x >> 15) * 0x85ebca6bu >> 4;
-}
+#include "kernel_parts.cuh"
+#include <cuda_fp16.h>
 
 extern "C" {
-__global__ void convolve(const float *in, const float *filter, float *out, int pitch) {
-    float s = 0;
-    for (int j = 0; j < 5; j++)
-        for (int i = 0; i < 5; i++)
-            s += in[(Y + j) * pitch + X + i] * filter[j * 5 + i];
-    out[Y * pitch + X] = s;
+// A block loads a tile with its halo, and updates the 14 x 14 cells inside.
+__global__ void hotspot(const float *heat, const float *power, float *out, int pitch) {
+    __shared__ float tile[16][16];
+    int u = threadIdx.x, v = threadIdx.y, i = (blockIdx.y * 14 + v) * pitch + blockIdx.x * 14 + u;
+    tile[v][u] = heat[i];
+    float source = power[i];
+    __syncthreads();
+    if (u % 15 && v % 15)
+        out[i] =
+            source + 0.25f * (tile[v - 1][u] + tile[v + 1][u] + tile[v][u - 1] + tile[v][u + 1]);
 }
-__global__ void jacobi_3d(const float *in, float *out, int n) {
-    int i = ((blockIdx.z + 1) * n + Y) * n + X;
-    out[i] = in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n];
+__global__ void black_scholes(const float *price, const float *strike, const float *years,
+                              float *call, float *put) {
+    float s = price[TID] + 1, k = strike[TID] + 1, t = years[TID] + 0.1f, spread = 0.3f * sqrtf(t);
+    float d = (logf(s / k) + 0.065f * t) / spread, discounted = k * expf(-0.02f * t);
+    float value = s * normcdff(d) - discounted * normcdff(d - spread);
+    call[TID] = value;
+    put[TID] = value - s + discounted;
 }
-__global__ void reduce(const float4 *in, float *out, int n) {
-    __shared__ float partial[32];
-    float s = 0;
+__global__ void scan_blocks(const float *in, float *out, float *totals) {
+    __shared__ float warps[32];
+    float v = in[TID];
+    for (int step = 1; step < 32; step *= 2)
+        v += __shfl_up_sync(~0u, v, step) * (LANE >= step);
+    if (LANE == 31)
+        warps[threadIdx.x / 32] = v;
+    __syncthreads();
+    v += warp_sum(LANE < threadIdx.x / 32 ? warps[LANE] : 0);
+    out[TID] = v;
+    if (threadIdx.x == blockDim.x - 1)
+        totals[blockIdx.x] = v;
+}
+__global__ void add_offsets(float *data, const float *offsets) {
+    if (blockIdx.x)
+        data[TID] += offsets[blockIdx.x - 1];
+}
+__global__ void bitonic_step(float *keys, int distance, int run) {
+    int partner = TID ^ distance;
+    if (partner < TID)
+        return;
+    float mine = keys[TID], other = keys[partner];
+    if ((mine > other) == !(TID & run))
+        keys[TID] = other, keys[partner] = mine;
+}
+__global__ void lattice_boltzmann(const float *in, float *out, int n) {
+    float f[9], density = 0;
+    for (int d = 0; d < 9; d++)
+        density += f[d] = in[(d * n + (Y + n + d / 3 - 1) % n) * n + (X + n + d % 3 - 1) % n];
+    for (int d = 0; d < 9; d++)
+        out[(d * n + Y) * n + X] = 0.4f * f[d] + 0.6f * density / 9;
+}
+__global__ void pivot_column(const float *a, float *factors, int n, int k) {
+    if (TID > k && TID < n)
+        factors[TID] = a[TID * n + k] / a[k * n + k];
+}
+__global__ void eliminate(float *a, const float *factors, int n, int k) {
+    int x = X + k, y = Y + k + 1;
+    if (x < n && y < n)
+        a[y * n + x] -= factors[y] * a[k * n + x];
+}
+__global__ void pointer_jump(const int *parent, int *next) {
+    next[TID] = parent[parent[TID]];
+}
+__global__ void inner_product(const double *a, const double *b, double *total, int n) {
+    double s = 0;
     for (int i = TID; i < n; i += gridDim.x * blockDim.x)
-        s += dot(in[i], in[i]);
-    s = warp_sum(s);
+        s += a[i] * b[i];
+    for (int step = 16; step; step /= 2)
+        s += __shfl_xor_sync(~0u, s, step);
     if (LANE == 0)
-        partial[threadIdx.x / 32] = s;
-    __syncthreads();
-    if (threadIdx.x < 32)
-        s = warp_sum(threadIdx.x < blockDim.x / 32 ? partial[threadIdx.x] : 0);
-    if (threadIdx.x == 0)
-        out[blockIdx.x] = s;
+        atomicAdd(total, s);
 }
-__global__ void histogram(const unsigned char *pixels, int *bins, int n) {
-    __shared__ int mine[256];
-    mine[threadIdx.x] = 0;
-    __syncthreads();
-    for (int i = TID; i < n; i += gridDim.x * blockDim.x)
-        atomicAdd(&mine[pixels[i]], 1);
-    __syncthreads();
-    atomicAdd(&bins[threadIdx.x], mine[threadIdx.x]);
+__global__ void descend(double *x, double *r, const double *p, const double *q,
+                        const double *total) {
+    double step = 1 / *total;
+    x[TID] += step * p[TID];
+    r[TID] -= step * q[TID];
 }
-__global__ void gemv_rows(const float4 *matrix, const float4 *x, float *y, int width) {
-    float s = 0;
-    for (int k = LANE; k < width; k += 32)
-        s += dot(matrix[TID / 32 * width + k], x[k]);
-    s = warp_sum(s);
-    if (LANE == 0)
-        y[TID / 32] = s;
+__global__ void im2col(const float *image, float *columns, int side, int channels) {
+    int out = side - 2, x = TID % out, y = TID / out % out, c = TID / out / out;
+    for (int k = 0; k < 9 && c < channels; k++)
+        columns[((c * 9 + k) * out + y) * out + x] =
+            image[(c * side + y + k / 3) * side + x + k % 3];
 }
-__global__ void gemv_columns(const float *matrix, const float *x, float *y, int width, int rows) {
-    float s = 0;
-    for (int r = blockIdx.y * rows; r < (blockIdx.y + 1) * rows; r++)
-        s += matrix[r * width + X] * x[r];
-    atomicAdd(&y[X], s);
+__global__ void sobel(const unsigned char *in, unsigned char *out, int pitch) {
+    const unsigned char *a = in + Y * pitch + X, *b = a + pitch, *c = b + pitch;
+    int across = a[2] + 2 * b[2] + c[2] - a[0] - 2 * b[0] - c[0];
+    int down = c[0] + 2 * c[1] + c[2] - a[0] - 2 * a[1] - a[2];
+    out[Y * pitch + X] = min(255, abs(across) + abs(down));
 }
-// A block reads its row twice; whether the second pass hits depends on the row's length.
-__global__ void normalize(const float4 *in, float4 *out, int width) {
-    __shared__ float total;
-    const float4 *row = in + blockIdx.x * width;
-    float s = 0;
-    if (threadIdx.x == 0)
-        total = 0;
-    __syncthreads();
-    for (int k = threadIdx.x; k < width; k += blockDim.x)
-        s += dot(row[k], row[k]);
-    s = warp_sum(s);
-    if (LANE == 0)
-        atomicExch(&total, s);
-    __syncthreads();
-    for (int k = threadIdx.x; k < width; k += blockDim.x) {
-        float4 v = row[k];
-        out[blockIdx.x * width + k] = {v.x / total, v.y / total, v.z / total, v.w / total};
+__global__ void upsample(const float *in, float *out, int in_pitch, int out_pitch) {
+    float u = X * 0.4f, v = Y * 0.4f, du = u - (int)u, dv = v - (int)v;
+    const float *p = in + (int)v * in_pitch + (int)u;
+    out[Y * out_pitch + X] = (1 - dv) * ((1 - du) * p[0] + du * p[1]) +
+                             dv * ((1 - du) * p[in_pitch] + du * p[in_pitch + 1]);
+}
+__global__ void lennard_jones(const float4 *atoms, const int *neighbours, float4 *forces, int n,
+                              int count) {
+    float4 me = atoms[TID], force = {};
+    for (int k = 0; k < count; k++) {
+        float4 other = atoms[neighbours[k * n + TID]];
+        float4 d = {me.x - other.x, me.y - other.y, me.z - other.z, 0.1f};
+        float r2 = 1 / dot(d, d), r6 = r2 * r2 * r2, f = r2 * r6 * (2 * r6 - 1);
+        force = {force.x + f * d.x, force.y + f * d.y, force.z + f * d.z, 0};
     }
+    forces[TID] = force;
 }
-__global__ void binary_search(const int *sorted, int n, const int *keys, int *out) {
-    int key = keys[TID], at = 0;
-    for (int step = n / 2; step; step /= 2)
-        if (sorted[at + step] <= key)
-            at += step;
-    out[TID] = at;
-}
-__global__ void nearest_centre(const float *points, const float *centres, int *out, int k,
-                               int features) {
-    float best = 1e30f;
-    int choice = 0;
-    for (int c = 0; c < k; c++) {
-        float distance = 0;
-        for (int f = 0; f < features; f++) {
-            float d = points[TID * features + f] - centres[c * features + f];
-            distance += d * d;
-        }
-        if (distance < best)
-            best = distance, choice = c;
+// A warp sums the feature rows of one vertex's neighbours.
+__global__ void aggregate(const int *row, const int *col, const float4 *features, float4 *out) {
+    float4 s = {};
+    for (int e = row[TID / 32], end = row[TID / 32 + 1]; e < end; e++) {
+        float4 v = features[col[e] * 32 + LANE];
+        s = {s.x + v.x, s.y + v.y, s.z + v.z, s.w + v.w};
     }
-    out[TID] = choice;
-}
-__global__ void n_body(const float4 *bodies, float *force, int sources) {
-    float4 me = bodies[TID];
-    float s = 0;
-    for (int j = 0; j < sources; j++)
-        s += rsqrtf(dot(me, bodies[j]) + 1);
-    force[TID] = s;
-}
-__global__ void butterfly(float2 *data, int span) {
-    int i = TID / span * span * 2 + TID % span;
-    float2 a = data[i], b = data[i + span];
-    data[i] = {a.x + b.x, a.y + b.y};
-    data[i + span] = {a.x - b.x, a.y - b.y};
-}
-__global__ void triad(float4 *a, const float4 *b, const float4 *c) {
-    float4 u = b[TID], v = c[TID];
-    a[TID] = {u.x + 3 * v.x, u.y + 3 * v.y, u.z + 3 * v.z, u.w + 3 * v.w};
-}
-__global__ void rotate(const float *in, float *out, int n) {
-    int u = (4 * X + 3 * Y) / 5 % n, v = (4 * Y + 3 * (n - X)) / 5 % n;
-    out[Y * n + X] = in[v * n + u];
-}
-__global__ void spmv_ell(const int *col, const float *val, const float *x, float *y, int n,
-                         int per_row) {
-    float s = 0;
-    for (int k = 0; k < per_row; k++)
-        s += val[k * n + TID] * x[col[k * n + TID]];
-    y[TID] = s;
-}
-__global__ void hash_probe(const int *slots, int mask, int *out) {
-    int at = scramble(TID) & mask;
-    while (slots[at])
-        at = (at + 1) & mask;
-    out[TID] = at;
-}
-__global__ void max_pool(const float *in, float *out, int n, int pitch) {
-    float m = 0;
-    for (int j = 0; j < 3; j++)
-        for (int i = 0; i < 3; i++)
-            m = fmaxf(m, in[(2 * Y + j) * pitch + 2 * X + i]);
-    out[Y * n + X] = m;
-}
-// A warp scores one query against every key of its head.
-__global__ void attention_scores(const float4 *queries, const float4 *keys, float *out,
-                                 int length) {
-    int query = TID / 32, head = query / length;
-    float4 q = queries[TID];
-    float best = 0;
-    for (int k = 0; k < length; k++)
-        best = fmaxf(best, warp_sum(dot(q, keys[(head * length + k) * 32 + LANE])));
-    if (LANE == 0)
-        out[query] = best;
-}
-__global__ void gemm_blocked(const float4 *a, const float4 *b, float4 *c, int quads, int depth) {
-    __shared__ float4 ta[16][16], tb[16][16];
-    float4 sum[4] = {};
-    for (int t = 0; t < depth; t += 16) {
-        ta[threadIdx.y][threadIdx.x] = a[(t + threadIdx.y) * quads + blockIdx.y * 16 + threadIdx.x];
-        tb[threadIdx.y][threadIdx.x] = b[(t + threadIdx.y) * quads + X];
-        __syncthreads();
-        for (int k = 0; k < 16; k++) {
-            float4 u = ta[k][threadIdx.y], v = tb[k][threadIdx.x];
-            float w[4] = {u.x, u.y, u.z, u.w};
-            for (int r = 0; r < 4; r++)
-                sum[r] = {sum[r].x + w[r] * v.x, sum[r].y + w[r] * v.y, sum[r].z + w[r] * v.z,
-                          sum[r].w + w[r] * v.w};
-        }
-        __syncthreads();
-    }
-    for (int r = 0; r < 4; r++)
-        c[(Y * 4 + r) * quads + X] = sum[r];
-}
-// Each warp reads random 128-byte entries of a table.
-__global__ void codebook(const float *table, float *out, int entries, int draws) {
-    float s = 0;
-    for (int k = 0; k < draws; k++)
-        s += table[scramble(TID / 32 * draws + k) % entries * 32 + LANE];
     out[TID] = s;
 }
-__global__ void deposit(const float2 *particles, float *cells, int n) {
-    float2 p = particles[TID];
-    int cell = TID / 4 + (int)(p.x * 1.02f) * n;
-    atomicAdd(&cells[cell], p.y);
-    atomicAdd(&cells[cell + n], 1 - p.y);
+__global__ void forest(const float2 *nodes, const float *samples, int *votes, int trees,
+                       int depth) {
+    int sum = 0;
+    for (int t = 0; t < trees; t++) {
+        int at = 1;
+        for (int level = 0; level < depth; level++) {
+            float2 node = nodes[(t << depth) + at];
+            at = 2 * at + (samples[TID * 16 + (int)(node.x * 15.9f)] > node.y);
+        }
+        sum += at & 1;
+    }
+    votes[TID] = sum;
 }
-__global__ void tridiagonal(const float *diagonal, float *x, int systems, int length) {
-    float scratch[48], carry = 0;
-    for (int i = 0; i < length; i++)
-        scratch[i] = carry = 1 / (diagonal[i * systems + TID] + 2 - carry);
-    for (int i = length - 1; i >= 0; i--)
-        x[i * systems + TID] = carry = x[i * systems + TID] - scratch[i] * carry;
+__global__ void edit_distance(const unsigned char *words, const unsigned char *query, int *out,
+                              int length, int query_length) {
+    int row[33];
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
+    for (int i = 0; i < query_length; i++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= length; j++) {
+            int cost = diagonal + (words[TID * length + j - 1] != query[i]);
+            diagonal = row[j];
+            row[j] = min(cost, min(row[j], row[j - 1]) + 1);
+        }
+    }
+    out[TID] = row[length];
 }
-__global__ void shortest_path_row(const float *cost, const float *above, float *below) {
-    below[TID + 1] = cost[TID] + fminf(above[TID], fminf(above[TID + 1], above[TID + 2]));
+// Keeps the rows that pass a test. A block's survivors go to the front of its own part.
+__global__ void filter_rows(const float *keys, const float2 *payload, float2 *out) {
+    __shared__ int kept;
+    if (threadIdx.x == 0)
+        kept = 0;
+    __syncthreads();
+    if (keys[TID] < 0.15f)
+        out[blockIdx.x * blockDim.x + atomicAdd(&kept, 1)] = payload[TID];
 }
-__global__ void streamed_bias(const float4 *in, const float4 *bias, float4 *out, int width) {
-    float4 v = __ldcs(&in[TID]), b = __ldg(&bias[TID % width]);
-    __stcs(&out[TID], {v.x + b.x, v.y + b.y, v.z + b.z, v.w + b.w});
+__global__ void rotary(__half *x, const float2 *angles, int length) {
+    int token = blockIdx.x, i = (token * blockDim.y + threadIdx.y) * 128 + threadIdx.x;
+    float2 turn = angles[token % length * 64 + threadIdx.x];
+    float a = x[i], b = x[i + 64];
+    x[i] = a * turn.x - b * turn.y;
+    x[i + 64] = a * turn.y + b * turn.x;
+}
+__global__ void covariance(const float *data, float *out, int columns, int rows) {
+    if (X < Y)
+        return;
+    float s = 0;
+    for (int r = 0; r < rows; r++)
+        s += data[r * columns + X] * data[r * columns + Y];
+    out[Y * columns + X] = out[X * columns + Y] = s;
+}
+__global__ void back_project(const float *sinogram, float *image, int n, int views) {
+    float s = 0;
+    for (int view = 0; view < views; view++) {
+        float angle = view * 3.14159f / views;
+        s += sinogram[view * 2 * n + n +
+                      (int)((X - n / 2.f) * __cosf(angle) + (Y - n / 2.f) * __sinf(angle))];
+    }
+    image[Y * n + X] = s;
+}
+// A block reads one channel of every image twice.
+__global__ void batch_norm(const float *in, float *out, int images, int pixels) {
+    __shared__ float sums[16];
+    float s = 0;
+    for (int image = 0; image < images; image++)
+        for (int p = threadIdx.x; p < pixels; p += blockDim.x)
+            s += in[(image * gridDim.x + blockIdx.x) * pixels + p];
+    sums[threadIdx.x / 32] = warp_sum(s);
+    __syncthreads();
+    float mean = warp_sum(LANE < 16 ? sums[LANE] : 0) / (images * pixels);
+    for (int image = 0; image < images; image++)
+        for (int p = threadIdx.x; p < pixels; p += blockDim.x) {
+            int i = (image * gridDim.x + blockIdx.x) * pixels + p;
+            out[i] = in[i] - mean;
+        }
 }
 }
 
-static float4 *quads(size_t n) {
-    return (float4 *)floats(4 * n);
-}
-static int *ints(size_t n) {
-    return upload(std::vector<int>(n));
-}
-
-static void run_jacobi() {
-    float *a = floats(128 * 128 * 66), *b = floats(128 * 128 * 66);
+static void run_hotspot() {
+    const int pitch = 64 * 14 + 2;
+    float *a = floats(pitch * pitch), *b = floats(pitch * pitch), *power = floats(pitch * pitch);
     for (int i = 0; i < 3; i++, std::swap(a, b))
-        jacobi_3d<<<dim3(4, 32, 64), dim3(32, 4)>>>(a, b, 128);
+        hotspot<<<dim3(64, 64), dim3(16, 16)>>>(a, power, b, pitch);
 }
-static void run_reduce() {
-    float4 *in = quads(5 << 19);
-    float *partial = floats(528), *total = floats(1);
-    reduce<<<528, 512>>>(in, partial, 5 << 19);
-    reduce<<<1, 512>>>((float4 *)partial, total, 132);
+static void run_options() {
+    const int n = 3 << 20;
+    float *price = floats(n), *strike = floats(n), *years = floats(n), *call = floats(n),
+          *put = floats(n);
+    for (int i = 0; i < 2; i++)
+        black_scholes<<<n / 256, 256>>>(price, strike, years, call, put);
 }
-static void run_histogram() {
-    std::vector<unsigned char> pixels(3 << 20);
-    for (size_t i = 0; i < pixels.size(); i++)
-        pixels[i] = (unsigned char)(i / 5);
-    histogram<<<792, 256>>>(upload(pixels), ints(256), (int)pixels.size());
+static void run_scan() {
+    float *in = floats(1 << 20), *out = floats(1 << 20), *totals = floats(1025);
+    scan_blocks<<<1024, 1024>>>(in, out, totals);
+    scan_blocks<<<1, 1024>>>(totals, totals, totals + 1024);
+    add_offsets<<<1024, 1024>>>(out, totals);
 }
-static void run_atax() {
-    float *matrix = floats(3072 * 2048), *x = floats(2048), *middle = floats(3072),
-          *y = floats(2048);
-    gemv_rows<<<384, 256>>>((float4 *)matrix, (float4 *)x, middle, 512);
-    gemv_columns<<<dim3(8, 96), 256>>>(matrix, middle, y, 2048, 32);
+static void run_bitonic() {
+    float *keys = floats(1 << 20);
+    for (int distance : {4096, 256, 16, 2})
+        bitonic_step<<<2048, 512>>>(keys, distance, 8192);
 }
-static void run_normalize(int rows, int width) {
-    normalize<<<rows, 256>>>(quads(rows * width), quads(rows * width), width);
-}
-static void run_search() {
-    std::vector<int> sorted(1 << 20);
-    for (size_t i = 0; i < sorted.size(); i++)
-        sorted[i] = (int)i;
-    binary_search<<<160, 128>>>(upload(sorted), 1 << 20, upload(draws(20480, 1 << 20, 1)),
-                                ints(20480));
-}
-static void run_butterfly() {
-    float2 *data = (float2 *)floats(1 << 22);
-    for (int span : {1 << 20, 1 << 10, 8, 1})
-        butterfly<<<4096, 256>>>(data, span);
-}
-static void run_triad(int mib) {
-    float4 *a = quads(mib << 16), *b = quads(mib << 16), *c = quads(mib << 16);
+static void run_lattice() {
+    float *a = floats(9 * 640 * 640), *b = floats(9 * 640 * 640);
     for (int i = 0; i < 3; i++, std::swap(a, b))
-        triad<<<mib * 128, 512>>>(a, b, c);
+        lattice_boltzmann<<<dim3(5, 640), 128>>>(a, b, 640);
 }
-static void run_ell() {
-    const int side = 512, n = side * side;
-    std::vector<int> columns;
-    for (int k = 0; k < 9; k++)
-        for (int row = 0; row < n; row++)
-            columns.push_back((row + n + (k / 3 - 1) * side + k % 3 - 1) % n);
-    int *col = upload(columns);
-    float *val = floats(9 * n), *x = floats(n), *y = floats(n);
-    for (int i = 0; i < 2; i++, std::swap(x, y))
-        spmv_ell<<<n / 128, 128>>>(col, val, x, y, n, 9);
+static void run_elimination() {
+    const int n = 1200;
+    float *a = floats(n * n), *factors = floats(n);
+    for (int k = 0; k < 2; k++) {
+        pivot_column<<<5, 256>>>(a, factors, n, k);
+        eliminate<<<dim3(38, 150), dim3(32, 8)>>>(a, factors, n, k);
+    }
 }
-static void run_codebook(int kib) {
-    codebook<<<528, 256>>>(floats(kib * 256), floats(528 * 256), kib * 8, 48);
+static void run_jumps() {
+    const int n = 1 << 18;
+    std::vector<int> parent = draws(n, 4000, 2);
+    for (int v = 0; v < n; v++)
+        parent[v] = std::max(0, v - parent[v]);
+    int *a = upload(parent), *b = ints(n);
+    for (int i = 0; i < 3; i++, std::swap(a, b))
+        pointer_jump<<<n / 256, 256>>>(a, b);
 }
-static void run_path() {
-    const int n = 1 << 19;
-    float *cost = floats(4 * n), *a = floats(n + 2), *b = floats(n + 2);
-    for (int i = 0; i < 4; i++, std::swap(a, b))
-        shortest_path_row<<<n / 1024, 1024>>>(cost + i * n, a, b);
+static void run_gradient() {
+    const int n = 3 << 18;
+    auto doubles = [](size_t count) { return (double *)floats(2 * count); };
+    double *x = doubles(n), *r = doubles(n), *p = doubles(n), *q = doubles(n), *total = doubles(2);
+    inner_product<<<528, 256>>>(p, q, total, n);
+    descend<<<n / 256, 256>>>(x, r, p, q, total);
+    inner_product<<<528, 256>>>(r, r, total + 1, n);
+}
+static void run_atoms() {
+    const int n = 24576, count = 24;
+    std::vector<int> neighbours = draws(n * count, 40, 1);
+    for (int i = 0; i < n * count; i++)
+        neighbours[i] = (i + neighbours[i] + (i / n - count / 2) * 96 + n) % n;
+    lennard_jones<<<n / 128, 128>>>(quads(n), upload(neighbours), quads(n), n, count);
+}
+static void run_aggregate() {
+    Csr g = graph(1 << 15, 0.7);
+    aggregate<<<g.n / 8, 256>>>(g.row, g.col, quads(g.n * 32), quads(g.n * 32));
 }
 
 static const Workload table[] = {
-    {"convolve",
+    {"hotspot", run_hotspot},
+    {"black_scholes", run_options},
+    {"prefix_sum", run_scan},
+    {"bitonic_sort", run_bitonic},
+    {"lattice_boltzmann", run_lattice},
+    {"elimination", run_elimination},
+    {"pointer_jumping", run_jumps},
+    {"conjugate_gradient", run_gradient},
+    {"im2col",
+     [] { im2col<<<2304, 256>>>(floats(64 * 98 * 98), floats(64 * 9 * 96 * 96), 98, 64); }},
+    {"sobel",
+     [] { sobel<<<dim3(40, 90), dim3(32, 8)>>>(bytes(1344 * 722), bytes(1344 * 722), 1344); }},
+    {"upsample",
      [] {
-         convolve<<<dim3(40, 40), dim3(16, 16)>>>(floats(644 * 644), floats(25), floats(644 * 644),
-                                                  644);
+         upsample<<<dim3(100, 75), dim3(16, 16)>>>(floats(642 * 482), floats(1600 * 1200), 642,
+                                                   1600);
      }},
-    {"jacobi_3d", run_jacobi},
-    {"reduce", run_reduce},
-    {"histogram", run_histogram},
-    {"atax", run_atax},
-    {"normalize_short", [] { run_normalize(2048, 512); }},
-    {"normalize_long", [] { run_normalize(792, 4096); }},
-    {"binary_search", run_search},
-    {"nearest_centre",
-     [] { nearest_centre<<<384, 128>>>(floats(49152 * 20), floats(6 * 20), ints(49152), 6, 20); }},
-    {"n_body", [] { n_body<<<264, 128>>>(quads(264 * 128), floats(264 * 128), 384); }},
-    {"butterfly", run_butterfly},
-    {"triad_4mib", [] { run_triad(4); }},
-    {"triad_14mib", [] { run_triad(14); }},
-    {"rotate",
+    {"lennard_jones", run_atoms},
+    {"aggregate", run_aggregate},
+    {"forest",
      [] {
-         rotate<<<dim3(80, 80), dim3(16, 16)>>>(floats(1280 * 1280), floats(1280 * 1280), 1280);
+         forest<<<140, 128>>>((float2 *)floats(4 << 11), floats(17920 * 16), ints(17920), 4, 10);
      }},
-    {"spmv_ell", run_ell},
-    {"hash_probe",
-     [] { hash_probe<<<512, 256>>>(upload(draws(1 << 21, 2, 1)), (1 << 21) - 1, ints(1 << 17)); }},
-    {"max_pool",
+    {"edit_distance",
+     [] { edit_distance<<<400, 128>>>(bytes(51200 * 24), bytes(6), ints(51200), 24, 6); }},
+    {"filter_rows",
      [] {
-         max_pool<<<dim3(32, 128), dim3(32, 8)>>>(floats(2049 * 2080), floats(1 << 20), 1024, 2080);
+         filter_rows<<<4096, 256>>>(floats(1 << 20), (float2 *)floats(1 << 21),
+                                    (float2 *)floats(1 << 21));
      }},
-    {"attention_scores",
-     [] { attention_scores<<<512, 256>>>(quads(4096 * 32), quads(4096 * 32), floats(4096), 128); }},
-    {"gemm_blocked",
+    {"rotary",
      [] {
-         gemm_blocked<<<dim3(16, 16), dim3(16, 16)>>>(quads(96 * 256), quads(96 * 256),
-                                                      quads(1 << 18), 256, 96);
+         rotary<<<4096, dim3(64, 8)>>>((__half *)floats(1 << 21), (float2 *)floats(1024 * 128),
+                                       1024);
      }},
-    {"codebook_96kib", [] { run_codebook(96); }},
-    {"codebook_640kib", [] { run_codebook(640); }},
-    {"deposit",
-     [] { deposit<<<4096, 256>>>((float2 *)floats(1 << 21), floats((1 << 18) + 1024), 512); }},
-    {"tridiagonal",
-     [] { tridiagonal<<<528, 128>>>(floats(67584 * 40), floats(67584 * 40), 67584, 40); }},
-    {"shortest_path", run_path},
-    {"streamed_bias",
-     [] { streamed_bias<<<8192, 256>>>(quads(1 << 21), quads(4096), quads(1 << 21), 4096); }},
+    {"covariance",
+     [] {
+         covariance<<<dim3(16, 64), dim3(32, 8)>>>(floats(512 * 96), floats(512 * 512), 512, 96);
+     }},
+    {"back_projection",
+     [] {
+         back_project<<<dim3(24, 24), dim3(16, 16)>>>(floats(20 * 768), floats(384 * 384), 384, 20);
+     }},
+    {"batch_norm",
+     [] { batch_norm<<<256, 512>>>(floats(10 * 256 * 3136), floats(10 * 256 * 3136), 10, 3136); }},
 };
 int main(int argc, char **argv) {
     return dispatch(argc, argv, table);
