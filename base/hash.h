@@ -45,6 +45,17 @@ typedef khash_t(numbers) number_map;
 // What khash has allocated for a map.
 #define MAP_BYTES(map) ((uint64_t)kh_n_buckets(map) * (sizeof(uint64_t) + sizeof *(map)->vals))
 
+// Starts to fetch the bucket of a key with this hash.
+#define MAP_PREFETCH(map, hash)                                                                    \
+    do {                                                                                           \
+        khint_t bucket = (hash) & (kh_n_buckets(map) - 1);                                         \
+        if (kh_n_buckets(map)) {                                                                   \
+            __builtin_prefetch(&(map)->flags[bucket / 16]);                                        \
+            __builtin_prefetch(&kh_key(map, bucket));                                              \
+            __builtin_prefetch(&kh_val(map, bucket));                                              \
+        }                                                                                          \
+    } while (0)
+
 // From text, which it copies, to a number.
 HASH_MAP(texts, const char *, uint64_t, kh_str_hash_func, kh_str_hash_equal) // NOLINT
 typedef khash_t(texts) text_map;

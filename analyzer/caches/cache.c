@@ -64,8 +64,10 @@ void cache_renumber(cache *c) {
                 places[way] = (int16_t)(places[way] + (ticks[other] < ticks[way]));
 #pragma omp simd
         for (int way = 0; way < MATCH_WIDTH; way++) {
-            int16_t ahead = (int16_t)(ticks[way] - now), place = (int16_t)(places[way] + (ticks[way] != 0));
-            set->ranks[way] = (uint16_t)((set->ranks[way] & SHORT_HEAD_START) + (ahead > 0 ? ahead + MATCH_WIDTH : place));
+            int16_t ahead = (int16_t)(ticks[way] - now),
+                    place = (int16_t)(places[way] + (ticks[way] != 0));
+            set->ranks[way] = (uint16_t)((set->ranks[way] & SHORT_HEAD_START) +
+                                         (ahead > 0 ? ahead + MATCH_WIDTH : place));
         }
     }
     start_counting(c);
@@ -114,7 +116,7 @@ void cache_reset(cache *c, cache_shape shape) {
         policy->start(c->state, &(ws_cache){shape.sets, shape.ways, c->number, c->values});
 }
 
-cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
+uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate) {
     uint32_t count = wide_count(c->wide);
     uint32_t slot =
         may_allocate ? wide_find_or_add(c->wide, line, count) : wide_find(c->wide, line);
@@ -122,7 +124,17 @@ cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
         c->lines = vector_grow(c->lines, &c->capacity, MAX(slot + 1, 64), sizeof *c->lines);
         c->written = reallocate(c->written, c->capacity, sizeof *c->written);
     }
-    return (cache_entry){slot, NO_SLOT, slot >= count};
+    return slot;
+}
+
+void cache_prefetch_grown(const cache *c, const line_access *lines, const line_access *end) {
+    for (const line_access *part = lines; part < end; part++)
+        wide_prefetch(c->wide, part->line);
+    for (const line_access *part = lines; part < end; part++) {
+        uint32_t slot = wide_find(c->wide, part->line);
+        if (slot != NO_SLOT)
+            __builtin_prefetch(&c->lines[slot]);
+    }
 }
 
 void cache_warm(const cache *c, uint64_t accesses) {

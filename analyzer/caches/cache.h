@@ -52,7 +52,7 @@ typedef struct {
     void *state;
     wide_index *wide;
     uint32_t number;
-    void *memory;        // of the arrays; NULL in a cache that grows
+    void *memory; // of the arrays; NULL in a cache that grows
     size_t memory_bytes;
     size_t capacity;     // slots
     uint64_t emptied_at; // the tick
@@ -155,8 +155,10 @@ ALWAYS_INLINE void cache_rank(cache *c, line_use use, uint32_t slot, bool filled
         wide_reorder(c->wide, set, c->ranks + first, slot - first);
 }
 
-// Finds or adds a line in a cache that never evicts.
-cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate);
+// These two are for a cache that never evicts, which soon outgrows the CPU's. The second starts to
+// fetch what the first will need for these lines.
+uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate);
+void cache_prefetch_grown(const cache *c, const line_access *lines, const line_access *end);
 
 // Returns the slot for a missing line, or NO_SLOT if the policy declines.
 ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *access,
@@ -180,8 +182,10 @@ ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *acc
 
 // Finds the line and tells the policy, or with `may_allocate` makes room for it.
 ALWAYS_INLINE cache_entry cache_use(cache *c, line_use use, cache_form form) {
-    if (form == FORM_GROWING)
-        return cache_grow(c, use.line, use.may_allocate);
+    if (form == FORM_GROWING) {
+        uint32_t held = wide_count(c->wide), slot = cache_grow(c, use.line, use.may_allocate);
+        return (cache_entry){slot, NO_SLOT, slot >= held};
+    }
     uint32_t set = use.place.set, slot = cache_find(c, use.place, use.line, form);
     if (slot != NO_SLOT) {
         cache_rank(c, use, slot, false, form);

@@ -47,6 +47,10 @@ uint64_t wide_map_bytes(const wide_index *w) {
     return MAP_BYTES(w->map);
 }
 
+void wide_prefetch(const wide_index *w, uint64_t line) {
+    MAP_PREFETCH(w->map, hash_line(line));
+}
+
 uint32_t wide_find(const wide_index *w, uint64_t line) {
     khint_t at = kh_get(slots, w->map, line);
     return at == kh_end(w->map) ? UINT32_MAX : kh_val(w->map, at);

@@ -11,6 +11,7 @@ wide_index *wide_new(uint32_t sets, uint32_t ways);
 void wide_free(wide_index *w);
 uint64_t wide_map_bytes(const wide_index *w);
 
+void wide_prefetch(const wide_index *w, uint64_t line);
 // UINT32_MAX if the line is absent.
 uint32_t wide_find(const wide_index *w, uint64_t line);
 uint32_t wide_find_or_add(wide_index *w, uint64_t line, uint32_t slot);

@@ -28,8 +28,14 @@ typedef struct {
     uint16_t warp_age, resident_warps;
 } request;
 
+// Such a request is no access: a policy never hears of it.
+ALWAYS_INLINE bool site_goes_past_l1(ws_kind kind, uint32_t hints) {
+    return kind == WS_ATOMIC || hints & (kind == WS_LOAD ? WS_HINT_BYPASS_L1 : WS_HINT_BULK);
+}
+
 typedef struct l1_cache l1_cache;
 // Counts global or local requests, and returns when the last one's warp has what it asked for.
+// There is at least one, and their lines lie back to back.
 typedef uint64_t l1_server(l1_cache *l1, const request *requests, size_t count, counters *rows);
 
 struct l1_cache {
@@ -47,7 +53,7 @@ struct l1_cache {
     uint64_t waited_cycles;                                        // by all loads of the launch
     uint32_t partition;
     bool absent, records_future, observed;
-    // No observer or future; any L2 is hashed, with lines like these; and nothing to write back.
+    // No observer; any L2 is hashed, with lines like these; and nothing to write back.
     bool usual;
 };
 

@@ -84,8 +84,6 @@ ALWAYS_INLINE void report(const visit *v, const line_access *each, l1_outcome ou
 ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
     l1_cache *l1 = v->l1;
     const cache *c = &l1->cache;
-    if (!v->usual && l1->records_future)
-        future_record(l1->future, line);
     if (v->form != FORM_HOOKED && v->form != FORM_ANY_WAYS)
         return true;
     v->access->line = line;
@@ -186,7 +184,7 @@ ALWAYS_INLINE uint64_t load(visit *v) {
     const request *q = v->q;
     load_counts *counts =
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
-    bool goes_past = q->site->hints & WS_HINT_BYPASS_L1 || (!v->usual && v->l1->absent);
+    bool goes_past = site_goes_past_l1(WS_LOAD, q->site->hints) || (!v->usual && v->l1->absent);
     uint64_t done = v->now + v->l1->hit_latency;
     FOR_EACH_LINE (each, v) {
         line_access part = part_of(v, each);
@@ -231,7 +229,7 @@ ALWAYS_INLINE uint64_t store(visit *v) {
     write_rule rule =
         v->usual ? WRITE_THROUGH : (write_rule)(local ? g->l1.local_write : g->l1.write);
     bool may_allocate = v->usual || (rule != WRITE_EVICT && g->l1.write_allocate != ALLOCATE_NONE);
-    bool goes_past = !v->usual && (v->hints & WS_HINT_BULK || v->l1->absent);
+    bool goes_past = !v->usual && (site_goes_past_l1(WS_STORE, v->hints) || v->l1->absent);
     FOR_EACH_LINE (each, v) {
         line_access part = part_of(v, each);
         l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);

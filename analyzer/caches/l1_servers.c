@@ -3,8 +3,11 @@
 
 ALWAYS_INLINE uint64_t serve_each(l1_cache *l1, const request *requests, size_t count,
                                   counters *rows, cache_form form, l1_server *if_rare) {
+    const request *last = &requests[count - 1];
+    if (form == FORM_GROWING)
+        cache_prefetch_grown(&l1->cache, requests->lines, last->lines + last->line_count);
     uint64_t done = 0;
-    for (const request *q = requests; q < requests + count; q++) {
+    for (const request *q = requests; q <= last; q++) {
         if (if_rare && UNLIKELY(q->site->hints & RARE_HINTS))
             done = if_rare(l1, q, 1, rows);
         else
@@ -35,7 +38,7 @@ static bool is_usual(const l1_cache *l1) {
     const ws_policy *policy = l1->cache.policy;
     bool l2_left_out = g->l2.cache.size && !l1->l2;
     return (l2_left_out || (is_laid_out_as_l2(l1) && l1->l2->shape.index == INDEX_HASH)) &&
-           !l1->observed && !l1->records_future && !l1->absent && !l1->l2_marks && !policy->skips &&
+           !l1->observed && !l1->absent && !l1->l2_marks && !policy->skips &&
            !(policy->flags & WS_ALWAYS_HITS) && g->l1.write == WRITE_THROUGH &&
            g->l1.local_write == WRITE_THROUGH && g->l1.write_allocate == ALLOCATE_LAZY;
 }

@@ -128,6 +128,9 @@ static bool record_l2_futures(planner *p, ws_error *error) {
         VECTOR_PUSH(recorders, (hierarchy_plan){plan->l1, {&p->lru, NULL, plan->l2.futures, true}});
     }
     bool ok = !any || look_ahead(p, recorders.items, recorders.count, error);
+    for (size_t h = 0; h < recorders.count; h++)
+        for (size_t slice = 0; recorders.items[h].l2.futures && slice < MAX_SHARDS; slice++)
+            future_forget_lines(&recorders.items[h].l2.futures[slice]);
     free(recorders.items);
     return ok;
 }

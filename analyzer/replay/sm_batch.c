@@ -26,10 +26,19 @@ uint64_t batch_set_pace_by_array(sm_state *sm, sm_context *context, sm_worker *w
     return done;
 }
 
+static void record_future(const l1_cache *l1, const request *requests, size_t count) {
+    for (const request *q = requests; q < requests + count; q++)
+        if (!l1->absent && !site_goes_past_l1(q->site->kind, q->site->hints))
+            for (uint32_t i = 0; i < q->line_count; i++)
+                future_record(l1->future, q->lines[i].line);
+}
+
 void batch_finish(sm_state *sm, const sm_context *context, sm_worker *worker) {
     request_batch *batch = &worker->batch;
     const request *requests = batch->requests.items;
     size_t count = batch->requests.count;
+    if (sm->l1s->records_future)
+        record_future(sm->l1s, requests, count);
     for (size_t h = 1; count && h < context->hierarchies; h++) {
         sm->l1s[h].outcomes = batch->outcomes;
         sm->l1s[h].serve(&sm->l1s[h], requests, count, worker->rows[h]);

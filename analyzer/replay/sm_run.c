@@ -46,7 +46,7 @@ ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint
 // One SM's stint on a thread. The first two members are constants wherever it is used.
 typedef struct {
     cache_form form; // of the first L1, if it is usual; FORM_ANY_WAYS will do for every L1
-    bool alone;      // there is no other L1 and no observer, and one row of counters
+    bool alone;      // nothing needs a batch, and there is one row of counters
     sm_state *sm;
     sm_context *context;
     sm_worker *worker;
@@ -234,7 +234,8 @@ DEFINE_RUNNER(run_pool, FORM_POOL, false)
 DEFINE_RUNNER(run_any, FORM_ANY_WAYS, false)
 
 static sm_runner *runner_for(const sm_state *sm, const sm_context *context) {
-    bool alone = context->hierarchies == 1 && context->job->rows == ROWS_ONE;
+    bool alone =
+        context->hierarchies == 1 && context->job->rows == ROWS_ONE && !sm->l1s->records_future;
     if (sm->l1s->usual && sm->l1s->cache.form == FORM_POOL)
         return alone ? run_pool_alone : run_pool;
     return sm->l1s->usual && sm->l1s->cache.form == FORM_LRU && alone ? run_lru_alone : run_any;
