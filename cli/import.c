@@ -43,6 +43,7 @@ static bool import(const import_options *options, ws_error *error) {
     output_file *file = output_file_open(options->output, options->input.path, error);
     if (!file)
         return false;
+    memory_use_huge_pages();
     trace *t = input_import(options->input.path, &options->input.settings, output_file_path(file),
                             (int)options->level, error);
     bool ok = output_file_finish(file, t, error);

@@ -5,12 +5,12 @@
 // Fewer lanes than this fit some stride by chance, and predict better as a list.
 enum { MIN_STRIDED_LANES = 4 };
 
-// Returns the active lanes whose addresses `r` does not give.
-static uint32_t misfits(const record *r, const ws_record *full) {
-    uint32_t lanes = 0;
-    FOR_EACH_BIT (lane, full->mask)
-        lanes |= (uint32_t)(record_strided_address(r, lane) != full->address[lane]) << lane;
-    return lanes;
+// The first of these lanes whose address `r` does not give, or WS_LANES.
+static unsigned first_misfit(const record *r, const ws_record *full, uint32_t lanes) {
+    FOR_EACH_BIT (lane, lanes)
+        if (record_strided_address(r, lane) != full->address[lane])
+            return (unsigned)lane;
+    return WS_LANES;
 }
 
 // Moves the base so that `lane` has its address.
@@ -34,20 +34,19 @@ static bool fit_strides(const ws_record *full, record *r) {
     unsigned second = (unsigned)__builtin_ctz(others);
     r->lane_stride = stride_between(r->base, full->address[second], second - first);
     anchor(r, full, first);
-    uint32_t wrong = misfits(r, full);
+    unsigned lane = first_misfit(r, full, others);
     if (lane_count(full->mask) < MIN_STRIDED_LANES)
-        return !wrong && r->lane_stride == 0;
-    if (!wrong)
+        return lane == WS_LANES && r->lane_stride == 0;
+    if (lane == WS_LANES)
         return true;
 
     // The first lane that breaks the stride starts a new row, if there are rows.
-    unsigned lane = (unsigned)__builtin_ctz(wrong);
     unsigned before = bit_length(full->mask & ((1U << lane) - 1)) - 1;
     r->row_shift = (uint8_t)(bit_length((lane ^ before) >> 1));
     anchor(r, full, before);
     r->row_stride = stride_between(record_strided_address(r, lane), full->address[lane], 1);
     anchor(r, full, before);
-    return !misfits(r, full);
+    return first_misfit(r, full, full->mask) == WS_LANES;
 }
 
 void record_pack(const ws_record *full, bool timed, record *packed) {

@@ -57,6 +57,16 @@ static inline char *source_line(source *in) {
     return line;
 }
 
+// Passes over the next line if it is this text, and is at hand.
+static inline bool source_skip_line(source *in, const char *text, size_t bytes) {
+    if ((size_t)(in->end - in->next) <= bytes || in->next[bytes] != in->newline ||
+        memcmp(in->next, text, bytes) != 0)
+        return false;
+    in->next += bytes + 1;
+    in->line_number++;
+    return true;
+}
+
 // The next line that is not blank, from its first field on.
 static inline const char *source_filled_line(source *in) {
     const char *line;

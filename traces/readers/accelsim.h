@@ -41,6 +41,9 @@ bool accelsim_instruction(kernel_file *k, const char *at, const char *end, ws_wa
 // Both of those, for a line of a warp that is known.
 bool accelsim_grouped_line(kernel_file *k, const char *line, const char *end, ws_warp *warp,
                            warp_state *state);
+// Most lines touch no memory, and follow the same line as last time. This passes over up to `most`
+// such lines without parsing them, and returns how many.
+uint64_t accelsim_skip_idle_lines(kernel_file *k, uint64_t most, warp_state *state);
 bool accelsim_check_warp(kernel_file *k, uint64_t warp);
 
 // From the byte after the header's NUL. `blocks` gets the number that the file holds.

@@ -125,7 +125,8 @@ bool accelsim_check_warp(kernel_file *k, uint64_t warp) {
 
 static bool read_warp(kernel_file *k, ws_warp warp, uint64_t promised) {
     warp_state state = {0};
-    for (uint64_t done = 0; done < promised; done++) {
+    for (uint64_t done = 0;
+         (done += accelsim_skip_idle_lines(k, promised - done, &state)) < promised; done++) {
         const char *line = source_filled_line(k->in);
         if (UNLIKELY(!line || !hex_rank(*line)))
             return SOURCE_FAIL(k->in,

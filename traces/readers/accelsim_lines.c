@@ -11,8 +11,18 @@ enum {
     MASK_DIGITS = 8,
     CACHED_INSTRUCTIONS = 1 << 13,
 };
+
+// A line that only adds to its warp's gap, kept by the instruction that came before it.
+typedef struct {
+    uint64_t stamp;
+    uint32_t entry, bytes;
+    char text[80];
+} idle_line;
+
 struct instruction_cache {
     uint64_t stamp; // of the entries that hold
+    uint32_t last_entry;
+    idle_line followers[CACHED_INSTRUCTIONS];
     instruction entries[CACHED_INSTRUCTIONS];
 };
 
@@ -135,7 +145,7 @@ ALWAYS_INLINE bool read_instruction(kernel_file *k, const char *at, const char *
     uint64_t pc, mask, line = k->has_line ? k->column[k->columns - 1] : 0;
     if (UNLIKELY(!scan_hex(&at, &pc) || !scan_mask(&at, end, &mask)))
         return SOURCE_FAIL(k->in, "expected an instruction's PC and its 8-digit mask");
-    instruction *i = &k->cache->entries[pc / 8 % CACHED_INSTRUCTIONS];
+    instruction *i = &k->cache->entries[k->cache->last_entry = pc / 8 % CACHED_INSTRUCTIONS];
     if (UNLIKELY(i->stamp != k->cache->stamp || i->pc != pc || i->line != line ||
                  i->text_bytes > end - at || memcmp(at, i->text, i->text_bytes) != 0 ||
                  !ends_field(at + i->text_bytes))) {
@@ -166,5 +176,29 @@ bool accelsim_instruction(kernel_file *k, const char *at, const char *end, ws_wa
 
 bool accelsim_grouped_line(kernel_file *k, const char *line, const char *end, ws_warp *warp,
                            warp_state *state) {
-    return scan_columns(k, &line) && read_instruction(k, line, end, warp, state);
+    instruction_cache *cache = k->cache;
+    idle_line *follower = &cache->followers[cache->last_entry];
+    const char *at = line;
+    if (!scan_columns(k, &at) || !read_instruction(k, at, end, warp, state))
+        return false;
+    size_t bytes = (size_t)(end - line);
+    if (cache->entries[cache->last_entry].role == ROLE_OTHER && bytes <= sizeof follower->text) {
+        *follower = (idle_line){cache->stamp, cache->last_entry, (uint32_t)bytes, ""};
+        memcpy(follower->text, line, bytes);
+    }
+    return true;
+}
+
+uint64_t accelsim_skip_idle_lines(kernel_file *k, uint64_t most, warp_state *state) {
+    instruction_cache *cache = k->cache;
+    uint64_t skipped = 0;
+    for (; skipped < most; skipped++) {
+        const idle_line *line = &cache->followers[cache->last_entry];
+        if (line->stamp != cache->stamp || !source_skip_line(k->in, line->text, line->bytes))
+            break;
+        cache->last_entry = line->entry;
+        state->within_copy = state->ended = false;
+    }
+    state->gap += skipped;
+    return skipped;
 }
