@@ -51,6 +51,7 @@ struct l1_cache {
     uint64_t fill_costs[MAX_SECTORS_PER_LINE + 1], fills_free_at;  // in fractions of a cycle
     uint64_t hit_latency, fill_latency, fill_spread, fill_backlog; // the GPU's, nearer to hand
     uint64_t waited_cycles;                                        // by all loads of the launch
+    uint64_t window_start;
     uint32_t partition;
     bool absent, records_future, observed;
     // No observer; any L2 is hashed, with lines like these; and nothing to write back.

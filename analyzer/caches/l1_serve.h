@@ -261,7 +261,7 @@ ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_li
     unsigned flags = (v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |
                      (v.hints & (WS_HINT_PREFETCH_128 | WS_HINT_PREFETCH_256) ? L2_WHOLE_LINE : 0) |
                      (!usual && l1->l2_marks && l1->l2_marks[q->site_number] ? L2_MARKED : 0);
-    v.label = IN_LABEL(cycle, q->time % WINDOW_CYCLES) | IN_LABEL(sm, q->warp.sm) |
+    v.label = IN_LABEL(cycle, q->time - l1->window_start) | IN_LABEL(sm, q->warp.sm) |
               IN_LABEL(flags, flags);
     v.access = &(ws_access){.next_use = WS_NEVER,
                             .kind = q->site->kind,

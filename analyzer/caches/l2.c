@@ -30,6 +30,7 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
     l2->gpc_scale = g->gpcs * ((UINT64_C(1) << 32) / g->sms + 1);
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
+    l2->slice_shares = work_shares_new(l2->slice_count, (uint32_t)omp_get_max_threads());
     l2->slices = NEW(l2_slice, l2->slice_count);
     for (uint32_t i = 0; i < l2->slice_count; i++) {
         l2->slices[i].future = futures ? &futures[i] : NULL;
@@ -58,6 +59,7 @@ void l2_free(l2_cache *l2) {
     for (uint32_t i = 0; i < l2->slice_count; i++)
         cache_free(&l2->slices[i].cache);
     merge_queue_free(&l2->queue);
+    work_shares_free(&l2->slice_shares);
     free(l2->slices);
     free(l2);
 }
@@ -102,23 +104,36 @@ void l2_end_posting(l2_cache *l2, uint32_t sm) {
         merge_queue_seal(&l2->queue, sm);
 }
 
-void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel) {
+typedef struct {
+    l2_cache *l2;
+    uint64_t window_start;
+    counters *const *rows;
+} draining;
+
+static void drain_slice(void *context, uint32_t slice, int thread) {
+    const draining *d = context;
     l2_server *serve = ISA_BEST(l2_serve);
+    serve(d->l2, slice, merge_queue_collect(&d->l2->queue, slice), d->window_start,
+          d->rows ? d->rows[thread] : &(counters){0});
+}
+
+void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters *const *rows,
+              bool parallel) {
+    enum { FEWEST_PARALLEL_MESSAGES = 512 };
+    merge_queue *queue = &l2->queue;
+    queue->window_cycles = (uint32_t)(window_end - window_start);
     if (l2->watch_queue)
-        l2->watch_queue(l2->watch_context, &l2->queue);
-#pragma omp parallel if (parallel)
+        l2->watch_queue(l2->watch_context, queue);
+    work_shares_begin(&l2->slice_shares);
+#pragma omp parallel if (parallel && merge_queue_count(queue) >= FEWEST_PARALLEL_MESSAGES)
     {
-        int thread = omp_get_thread_num();
 #pragma omp for schedule(static)
-        for (uint32_t sm = 0; sm < l2->queue.sm_count; sm++)
-            merge_queue_seal(&l2->queue, sm);
-#pragma omp for schedule(dynamic) nowait
-        for (uint32_t slice = 0; slice < l2->slice_count; slice++) {
-            serve(l2, slice, merge_queue_collect(&l2->queue, slice), window_start,
-                  rows ? rows[thread] : &(counters){0});
-        }
+        for (uint32_t sm = 0; sm < queue->sm_count; sm++)
+            merge_queue_seal(queue, sm);
+        work_shares_run(&l2->slice_shares, omp_get_thread_num(), drain_slice,
+                        &(draining){l2, window_start, rows});
     }
-    merge_queue_clear(&l2->queue);
+    merge_queue_clear(queue);
 }
 
 static bool writes_memory(const ws_event *event) {
@@ -151,7 +166,7 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
         }
         merge_queue_seal(&l2->queue, sm);
         if (!bytes || sm + 1 == l2->queue.sm_count) {
-            l2_drain(l2, 0, NULL, sm > FEWEST_PARALLEL_LOGS);
+            l2_drain(l2, 0, STEP_CYCLES, NULL, sm > FEWEST_PARALLEL_LOGS);
             sm = UINT32_MAX;
         }
     }

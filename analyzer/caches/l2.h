@@ -7,6 +7,7 @@
 #include "analyzer/caches/merge_queue.h"
 #include "analyzer/gpu/gpu.h"
 #include "base/choice.h"
+#include "base/work_shares.h"
 
 typedef enum { L2_READ, L2_WRITE, L2_ATOMIC, L2_HOST_COPY } l2_operation;
 // A message's flags: its PC is one that the policy selects, and two cache hints.
@@ -39,11 +40,12 @@ typedef struct {
     uint32_t slice_sets, slice_count;
     uint64_t slice_scale;                       // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
-    uint64_t gpc_scale; // GPCs per SM, times 2^32
+    uint64_t gpc_scale;                         // GPCs per SM, times 2^32
     bool records_future;
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;
     l2_slice *slices;
+    work_shares slice_shares;
     merge_queue queue;
     l2_watcher *watch;
     l2_queue_watcher *watch_queue;
@@ -77,6 +79,7 @@ ISA_DECLARE(l2_server, l2_serve);
 // An SM that has no more to post in this window may say so, while its log is in the CPU's cache.
 void l2_end_posting(l2_cache *l2, uint32_t sm);
 // Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
-void l2_drain(l2_cache *l2, uint64_t window_start, counters *const *rows, bool parallel);
+void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters *const *rows,
+              bool parallel);
 // Leaves in L2 what these events wrote to memory.
 void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count);

@@ -1,9 +1,7 @@
 #include "analyzer/caches/merge_queue.h"
 
-enum { STEPS = WINDOW_CYCLES / STEP_CYCLES };
-
 merge_queue merge_queue_new(uint32_t sms, uint32_t shards) {
-    merge_queue q = {sms, shards, NEW(sm_messages, sms)};
+    merge_queue q = {sms, shards, NEW(sm_messages, sms), WINDOW_CYCLES};
     for (uint32_t sm = 0; sm < sms; sm++)
         q.sms[sm].shard_ends = NEW(uint32_t, shards);
     return q;
@@ -15,6 +13,13 @@ void merge_queue_free(merge_queue *q) {
         free(q->sms[sm].shard_ends);
     }
     free(q->sms);
+}
+
+size_t merge_queue_count(const merge_queue *q) {
+    size_t count = 0;
+    for (uint32_t sm = 0; sm < q->sm_count; sm++)
+        count += q->sms[sm].log.count;
+    return count;
 }
 
 // Turns counts into the place where each group starts, and returns their sum.
@@ -79,7 +84,8 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
     merged->count = 0;
     if (!count)
         return merged;
-    uint32_t places[STEPS] = {0};
+    uint32_t places[LONGEST_WINDOW_CYCLES / STEP_CYCLES], steps = q->window_cycles / STEP_CYCLES;
+    memset(places, 0, steps * sizeof *places);
     for (uint32_t i = 0; i < count; i++) {
         const message_range *ahead = &ranges[MIN(i + RANGES_AHEAD, count - 1)];
         const message *next = ahead->begin;
@@ -89,7 +95,7 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
             places[m->cycle / STEP_CYCLES]++;
         }
     }
-    uint32_t total = to_starts(places, STEPS);
+    uint32_t total = to_starts(places, steps);
     VECTOR_RESERVE(*merged, total);
     merged->count = total;
     message *sorted = merged->items;

@@ -6,7 +6,8 @@
 
 #include "base/memory.h"
 
-enum { WINDOW_CYCLES = 8192, STEP_CYCLES = 32, MAX_SHARDS = 256, MAX_QUEUE_SMS = 1024 };
+enum { WINDOW_CYCLES = 8192, LONGEST_WINDOW_CYCLES = 4 * WINDOW_CYCLES };
+enum { STEP_CYCLES = 32, MAX_SHARDS = 256, MAX_QUEUE_SMS = 1024 };
 
 // The queue reads only `cycle` and `shard`.
 typedef struct {
@@ -32,19 +33,22 @@ typedef struct {
     message_list log;
     uint32_t *shard_ends; // once sealed
     bool sealed;
-    char apart[88];       // neighbours belong to other threads
+    char apart[88]; // neighbours belong to other threads
 } sm_messages;
 
 typedef struct {
     uint32_t sm_count, shards;
     sm_messages *sms;
+    uint32_t window_cycles; // set it before a longer window is collected
 } merge_queue;
 
 merge_queue merge_queue_new(uint32_t sms, uint32_t shards);
 void merge_queue_free(merge_queue *q);
+size_t merge_queue_count(const merge_queue *q);
 
 // Posting is VECTOR_PUSH to `q->sms[sm].log`. A window then ends with these three steps; the first
-// two may each run in parallel, and sealing twice does no harm. A collected list is valid until its thread collects another.
+// two may each run in parallel, and sealing twice does no harm. A collected list is valid until its
+// thread collects another.
 void merge_queue_seal(merge_queue *q, uint32_t sm);
 const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard);
 void merge_queue_clear(merge_queue *q);

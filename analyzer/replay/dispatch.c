@@ -23,7 +23,7 @@ typedef struct {
     uint64_t dealt, records;
     uint32_t next_sm;
     bool parallel;
-    bool backwards; // the SMs that ran last are still in the CPU's cache, so they run first
+    bool runnable[MAX_MODEL_SMS];
     vacancy vacancies[MAX_MODEL_SMS];
 } dispatcher;
 
@@ -91,37 +91,51 @@ static void deal(dispatcher *d, uint64_t time) {
                  (uint64_t)(per_block * (double)d->dealt) - (uint64_t)(per_block * (double)before));
 }
 
-static void run_sm(machine *m, sm_state *sm, int thread) {
+static void run_sm(void *context, uint32_t number, int thread) {
+    const dispatcher *d = context;
+    machine *m = d->machine;
+    sm_state *sm = &m->sms[number];
+    if (!d->runnable[number])
+        return;
     ISA_BEST(sm_run)(sm, &m->context, &m->workers[thread]);
-    bool ended_window = MIN(sm->clock, sm->dispatch_at) >= m->context.window_start + WINDOW_CYCLES;
+    bool ended_window = MIN(sm->clock, sm->dispatch_at) >= m->context.window_end;
     for (size_t h = 0; ended_window && h < m->pass->count; h++)
         if (m->l2s[h])
-            l2_end_posting(m->l2s[h], sm->number);
+            l2_end_posting(m->l2s[h], number);
 }
 
 static void run_sms(dispatcher *d) {
     machine *m = d->machine;
-    sm_state *runnable[MAX_MODEL_SMS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < d->setup.sms; i++)
-    {
-        sm_state *sm = &m->sms[d->backwards ? d->setup.sms - 1 - i : i];
-        if (sm_can_run(sm, &m->context))
-            runnable[count++] = sm;
-    }
-    d->backwards = !d->backwards;
+        count += d->runnable[i] = sm_can_run(&m->sms[i], &m->context);
+    if (!count)
+        return;
+    work_shares_begin(&m->sm_shares);
     if (!d->parallel || count < 2) {
-        for (uint32_t i = 0; i < count; i++)
-            run_sm(m, runnable[i], 0);
+        work_shares_run(&m->sm_shares, 0, run_sm, d);
         return;
     }
 #pragma omp parallel
     {
         launch_reader_read_ahead(m->context.reader);
-#pragma omp for schedule(dynamic) nowait
-        for (uint32_t i = 0; i < count; i++)
-            run_sm(m, runnable[i], omp_get_thread_num());
+        work_shares_run(&m->sm_shares, omp_get_thread_num(), run_sm, d);
     }
+}
+
+// Where little happens, longer windows save on their fixed costs. No result depends on their
+// length. Observers count on the usual one, and with many hierarchies a burst would be large.
+static uint64_t next_window_cycles(const machine *m) {
+    enum { QUIET_MESSAGES_PER_CYCLE = 2, MOST_HIERARCHIES = 4 };
+    const sm_context *context = &m->context;
+    const replay_observer *observer = &context->job->observer;
+    if (observer->on_window || observer->on_request || m->pass->count > MOST_HIERARCHIES)
+        return WINDOW_CYCLES;
+    uint64_t messages = 0, cycles = context->window_end - context->window_start;
+    for (size_t h = 0; h < m->pass->count; h++)
+        messages += m->l2s[h] ? merge_queue_count(&m->l2s[h]->queue) : 0;
+    return messages < cycles * QUIET_MESSAGES_PER_CYCLE * m->pass->count ? LONGEST_WINDOW_CYCLES
+                                                                         : WINDOW_CYCLES;
 }
 
 // Returns the time of the next thing to happen after the window, or NEVER.
@@ -136,7 +150,7 @@ static uint64_t run_window(dispatcher *d) {
         }
         if (m->context.failure.happened)
             return NEVER;
-        if (dispatch_at >= m->context.window_start + WINDOW_CYCLES)
+        if (dispatch_at >= m->context.window_end)
             return MIN(clock, dispatch_at);
         deal(d, dispatch_at);
     }
@@ -164,9 +178,11 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
     context->overlap_distance = guesses ? setup->gpu->sm.overlap_distance : 0;
     context->all_dealt = false;
     bool ok = true;
-    for (uint64_t next = context->start_time; ok && next != NEVER;) {
+    for (uint64_t next = context->start_time, cycles = WINDOW_CYCLES; ok && next != NEVER;) {
         context->window_start = next - next % WINDOW_CYCLES;
+        context->window_end = context->window_start + cycles;
         next = run_window(&d);
+        cycles = next_window_cycles(m);
         ok = failure_report(&context->failure, error) && machine_end_window(m, d.parallel, error);
     }
     d.schedule->end(d.state);

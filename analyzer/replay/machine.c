@@ -64,6 +64,7 @@ static void build_caches(machine *m) {
 static void build_workers(machine *m) {
     const gpu *g = m->setup->gpu;
     m->threads = omp_in_parallel() ? 1 : omp_get_max_threads();
+    m->sm_shares = work_shares_new((uint32_t)g->sms, (uint32_t)m->threads);
     m->workers = NEW(sm_worker, (size_t)m->threads);
     for (int t = 0; t < m->threads; t++) {
         m->workers[t].coalescer = coalescer_new(m->sms[0].l1s[0].layout, g->sms * MAX_SM_WARPS);
@@ -98,6 +99,7 @@ static void free_machine(machine *m) {
         free(m->workers[t].batch.outcomes);
         free(m->workers[t].rows);
     }
+    work_shares_free(&m->sm_shares);
     void *arrays[] = {
         m->sms, m->l2s, m->rows, m->workers, m->context.row_is_used, m->context.arrays.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -220,7 +222,8 @@ static uint64_t growing_bytes(const machine *m) {
 bool machine_end_window(machine *m, bool parallel, ws_error *error) {
     for (size_t h = 0; h < m->pass->count; h++)
         if (m->l2s[h])
-            l2_drain(m->l2s[h], m->context.window_start, m->rows[h], parallel);
+            l2_drain(m->l2s[h], m->context.window_start, m->context.window_end, m->rows[h],
+                     parallel);
     if (!within_budget(growing_bytes(m), m->setup->max_memory))
         return fail_over_budget(error, "keep every line for an ideal cache, or every next use",
                                 m->setup->max_memory);

@@ -31,6 +31,7 @@ typedef struct {
     l2_cache **l2s; // by hierarchy
     sm_worker *workers;
     int threads;
+    work_shares sm_shares;
     counters ***rows; // by hierarchy and thread
     size_t row_capacity;
     uint64_t time; // when the next launch starts

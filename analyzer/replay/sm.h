@@ -61,7 +61,7 @@ typedef struct {
     launch_reader *reader;
     size_t hierarchies, observed;
     uint32_t block_warps, resident_blocks;
-    uint64_t start_time, window_start;
+    uint64_t start_time, window_start, window_end;
     bool follows_times, tracks_ages;
     bool all_dealt;
     uint64_t first_time, overlap_distance;
@@ -72,7 +72,7 @@ typedef struct {
 } sm_context;
 
 static inline bool sm_can_run(const sm_state *sm, const sm_context *context) {
-    return sm->starting || sm->clock < MIN(sm->dispatch_at, context->window_start + WINDOW_CYCLES);
+    return sm->starting || sm->clock < MIN(sm->dispatch_at, context->window_end);
 }
 
 static inline void sm_set_ready(sm_state *sm, uint64_t warp, uint64_t time) {

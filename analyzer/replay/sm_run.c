@@ -224,8 +224,7 @@ ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
 #define DEFINE_RUNNER(name, form, alone)                                                           \
     static __attribute__((noinline)) void name(sm_state *sm, sm_context *context,                  \
                                                sm_worker *worker) {                                \
-        run_until(&(stint){form, alone, sm, context, worker},                                      \
-                  context->window_start + WINDOW_CYCLES);                                          \
+        run_until(&(stint){form, alone, sm, context, worker}, context->window_end);                \
     }
 
 DEFINE_RUNNER(run_pool_alone, FORM_POOL, true)
@@ -247,9 +246,11 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
         for (uint32_t warp = 0; warp < MAX_SM_WARPS; warp++)
             sm_set_ready(sm, warp, sm->ready_at[warp]);
     }
+    for (size_t h = 0; h < context->hierarchies; h++)
+        sm->l1s[h].window_start = context->window_start;
     if (sm->starting)
         sm_start_blocks(sm, context);
-    uint64_t until = MIN(sm->dispatch_at, context->window_start + WINDOW_CYCLES);
+    uint64_t until = MIN(sm->dispatch_at, context->window_end);
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
         __builtin_prefetch(sm->warps[warp].run.begin);
