@@ -126,7 +126,7 @@ static bool launch_matches(const trace *t, size_t launch, const shape *s, ws_err
     uint64_t ordinal = launch_reader_block_count(reader);
     bool ok = true;
     for (uint64_t block = s->blocks; ok && block--;) {
-        ok = block_cursors_start(reader, cursors, block, NULL, error);
+        ok = block_cursors_start(reader, cursors, block, NULL, NULL, error);
         bool has_records = false;
         for (uint32_t w = 0; ok && w < s->block_warps; w++) {
             has_records |= cursors[w].run.begin != NULL;
@@ -154,10 +154,11 @@ static void lent_frames_last_until_released(void **state) {
     assert_ok(reader, error);
     warp_cursor *cursors = NEW(warp_cursor, s.blocks * s.block_warps);
     held_frame *loans = NEW(held_frame, s.blocks);
+    loan_book book = {0};
     size_t lent = 0;
     for (uint64_t block = 0; block < s.blocks; block++) {
-        assert_ok(block_cursors_start(reader, &cursors[block * s.block_warps], block, &loans[block],
-                                      &error),
+        assert_ok(block_cursors_start(reader, &cursors[block * s.block_warps], block, &book,
+                                      &loans[block], &error),
                   error);
         lent += loans[block].is_loan;
     }
@@ -167,7 +168,8 @@ static void lent_frames_last_until_released(void **state) {
         warp_cursor_free(&cursors[warp]);
     }
     for (uint64_t block = 0; block < s.blocks; block++)
-        held_frame_release(reader, &loans[block]);
+        block_loan_return(reader, &book, &loans[block]);
+    launch_reader_settle(reader, &book);
     free(loans);
     free(cursors);
     launch_reader_close(reader);

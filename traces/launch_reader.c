@@ -1,7 +1,5 @@
 #include "traces/launch_reader.h"
 
-#include "traces/wst/frame_cache.h"
-
 #include <omp.h>
 
 // Consecutive blocks that all have records.
@@ -87,10 +85,20 @@ void launch_reader_read_ahead(launch_reader *r) {
     frame_cache_read_ahead(r->frames, 2 * (uint32_t)omp_get_num_threads());
 }
 
-void held_frame_release(launch_reader *r, held_frame *held) {
+static void let_go(launch_reader *r, held_frame *held) {
     if (held->decoded)
-        frame_cache_release(r->frames, held->frame, held->is_loan, held->runs_taken);
+        frame_cache_release(r->frames, held->frame, held->runs_taken);
     *held = (held_frame){0};
+}
+
+void block_loan_return(launch_reader *r, loan_book *book, held_frame *loan) {
+    if (loan->decoded)
+        loan_book_return(book, r->frames, loan->frame, loan->runs_taken);
+    *loan = (held_frame){0};
+}
+
+void launch_reader_settle(launch_reader *r, loan_book *book) {
+    loan_book_settle(book, r->frames);
 }
 
 ALWAYS_INLINE const stored_run *find_run(held_frame *held, uint64_t warp_number) {
@@ -118,26 +126,43 @@ ALWAYS_INLINE size_t entry_with(const launch_index *index, size_t at, uint64_t w
 }
 
 // Neighbouring warps mostly lie in one frame, so it is held from one cursor to the next.
-static bool hold(launch_reader *r, uint32_t frame, bool as_loan, held_frame *held, ws_error *error) {
-    held_frame_release(r, held);
-    *held = (held_frame){.frame = frame, .is_loan = as_loan};
-    return (held->decoded = frame_cache_hold(r->frames, frame, &held->is_loan, error)) != NULL;
+typedef struct {
+    held_frame held;
+    loan_book *book; // NULL if no loan is wanted, or it has been asked for
+    held_frame *loan;
+} frame_holder;
+
+// Returns NULL on failure. Only a frame with a warp's last run is worth a loan.
+ALWAYS_INLINE held_frame *hold(launch_reader *r, frame_holder *h, uint32_t frame, bool is_last_run,
+                               ws_error *error) {
+    if (h->loan && h->loan->decoded && h->loan->frame == frame)
+        return h->loan;
+    if (h->held.decoded && h->held.frame == frame)
+        return &h->held;
+    let_go(r, &h->held);
+    loan_book *book = is_last_run ? h->book : NULL;
+    bool is_loan = false;
+    const decoded_frame *decoded = book ? loan_book_borrow(book, r->frames, frame, &is_loan, error)
+                                        : frame_cache_hold(r->frames, frame, &is_loan, error);
+    if (!decoded)
+        return NULL;
+    h->book = book ? NULL : h->book;
+    held_frame *held = is_loan ? h->loan : &h->held;
+    *held = (held_frame){decoded, frame, .is_loan = is_loan};
+    return held;
 }
 
 // Unless its frame is lent, the run is copied, so that memory follows the number of cursors and not
-// the frames they are in. Only a frame with a warp's last run is worth a loan.
-ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, held_frame *loan,
+// the frames they are in.
+ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, frame_holder *holder,
                             ws_error *error) {
     c->run.begin = c->run.end = NULL;
     if (c->next_entry == NO_MORE_RUNS)
         return true;
     uint32_t frame = r->index.entries.items[c->next_entry].frame;
     c->next_entry = entry_with(&r->index, c->next_entry + 1, c->warp_number);
-    if (loan && !loan->decoded && c->next_entry == NO_MORE_RUNS && !hold(r, frame, true, loan, error))
-        return false;
-    if (loan && loan->decoded && loan->frame == frame)
-        held = loan;
-    else if ((!held->decoded || held->frame != frame) && !hold(r, frame, false, held, error))
+    held_frame *held = hold(r, holder, frame, c->next_entry == NO_MORE_RUNS, error);
+    if (!held)
         return false;
     const stored_run *run = find_run(held, c->warp_number);
     if (!run)
@@ -156,39 +181,37 @@ ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, held_frame *held, 
 }
 
 static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block, uint32_t first,
-                          uint32_t count, held_frame *loan, ws_error *error) {
+                          uint32_t count, frame_holder holder, ws_error *error) {
     uint64_t first_number = block * r->block_warps + first;
     size_t first_entry = 0;
     LOWER_BOUND(first_entry, r->index.entries.count,
                 r->index.entries.items[middle].group < first_number / INDEX_GROUP_WARPS);
-    held_frame held = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
         cursors[i].run.warp = (ws_warp){block, first + i, WS_UNKNOWN_SM};
         cursors[i].warp_number = first_number + i;
         cursors[i].next_entry = entry_with(&r->index, first_entry, first_number + i);
-        ok = take_run(r, &cursors[i], &held, loan, error);
+        ok = take_run(r, &cursors[i], &holder, error);
     }
-    held_frame_release(r, &held);
-    if (loan && !loan->is_loan)
-        held_frame_release(r, loan);
+    let_go(r, &holder.held);
     return ok;
 }
 
 bool warp_cursor_start(launch_reader *r, warp_cursor *cursor, uint64_t block, uint32_t warp,
                        ws_error *error) {
-    return start_cursors(r, cursor, block, warp, 1, NULL, error);
+    return start_cursors(r, cursor, block, warp, 1, (frame_holder){0}, error);
 }
 
-bool block_cursors_start(launch_reader *r, warp_cursor *cursors, uint64_t block, held_frame *loan,
-                         ws_error *error) {
-    return start_cursors(r, cursors, block, 0, r->block_warps, loan, error);
+bool block_cursors_start(launch_reader *r, warp_cursor *cursors, uint64_t block, loan_book *book,
+                         held_frame *loan, ws_error *error) {
+    return start_cursors(r, cursors, block, 0, r->block_warps,
+                         (frame_holder){.book = book, .loan = loan}, error);
 }
 
 bool warp_cursor_advance(launch_reader *r, warp_cursor *cursor, ws_error *error) {
-    held_frame held = {0};
-    bool ok = take_run(r, cursor, &held, NULL, error);
-    held_frame_release(r, &held);
+    frame_holder holder = {0};
+    bool ok = take_run(r, cursor, &holder, error);
+    let_go(r, &holder.held);
     return ok;
 }
 

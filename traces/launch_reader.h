@@ -3,6 +3,7 @@
 #pragma once
 
 #include "traces/trace.h"
+#include "traces/wst/loan_book.h"
 
 typedef struct launch_reader launch_reader;
 
@@ -27,19 +28,20 @@ typedef struct {
 bool warp_cursor_start(launch_reader *reader, warp_cursor *cursor, uint64_t block, uint32_t warp,
                        ws_error *error);
 
-// All zeros is none.
+// A frame that cursors are reading. All zeros is none.
 typedef struct {
-    const struct decoded_frame *decoded;
+    const decoded_frame *decoded;
     uint32_t frame, next_run, runs_taken;
     bool is_loan;
 } held_frame;
 
-void held_frame_release(launch_reader *reader, held_frame *held);
-
-// The same for all the warps of a block, which is quicker than one by one. Given an empty `loan`,
-// it may lend them a frame in place of copies: release that when they are done.
-bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block, held_frame *loan,
-                         ws_error *error);
+// The same for all the warps of a block, which is quicker than one by one. Given a book and an
+// empty `loan`, it may lend them a frame in place of copies.
+bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block,
+                         loan_book *book, held_frame *loan, ws_error *error);
+// When the block's cursors are done.
+void block_loan_return(launch_reader *reader, loan_book *book, held_frame *loan);
+void launch_reader_settle(launch_reader *reader, loan_book *book);
 // Moves to the warp's next run, which is empty if there is none.
 bool warp_cursor_advance(launch_reader *reader, warp_cursor *cursor, ws_error *error);
 void warp_cursor_free(warp_cursor *cursor);

@@ -16,7 +16,7 @@ static void visit_block(block_walk *walk, uint64_t ordinal, block_visitor *visit
     if (walk->failure->happened)
         return;
     uint64_t block = launch_reader_block(walk->reader, ordinal);
-    if (block_cursors_start(walk->reader, walk->cursors, block, NULL, &error))
+    if (block_cursors_start(walk->reader, walk->cursors, block, NULL, NULL, &error))
         visit(context, walk);
     else
         failure_record(walk->failure, &error);

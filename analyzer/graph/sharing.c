@@ -95,7 +95,7 @@ static bool read_block(finder *f, const trace *t, size_t launch, launch_reader *
                        uint64_t block, ws_error *error) {
     const ws_launch *info = &t->launches.items[launch].info;
     f->first_new_set = (uint32_t)f->sets.count;
-    bool ok = block_cursors_start(reader, f->cursors, block, NULL, error);
+    bool ok = block_cursors_start(reader, f->cursors, block, NULL, NULL, error);
     for (warp_cursor *c = f->cursors; c < f->cursors + launch_block_warps(info); c++) {
         while (ok && c->run.begin) {
             read_run(f, &c->run, trace_kernel_of(t, launch)->sites.items,

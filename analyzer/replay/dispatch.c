@@ -104,6 +104,12 @@ static void run_sm(void *context, uint32_t number, int thread) {
             l2_end_posting(m->l2s[h], number);
 }
 
+static void run_share(dispatcher *d, int thread) {
+    machine *m = d->machine;
+    work_shares_run(&m->sm_shares, thread, run_sm, d);
+    launch_reader_settle(m->context.reader, &m->workers[thread].loans);
+}
+
 static void run_sms(dispatcher *d) {
     machine *m = d->machine;
     uint32_t count = 0;
@@ -113,13 +119,13 @@ static void run_sms(dispatcher *d) {
         return;
     work_shares_begin(&m->sm_shares);
     if (!d->parallel || count < 2) {
-        work_shares_run(&m->sm_shares, 0, run_sm, d);
+        run_share(d, 0);
         return;
     }
 #pragma omp parallel
     {
         launch_reader_read_ahead(m->context.reader);
-        work_shares_run(&m->sm_shares, omp_get_thread_num(), run_sm, d);
+        run_share(d, omp_get_thread_num());
     }
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     coalescer *coalescer;
     wavefront_memo wavefronts;
     request_batch batch;
+    loan_book loans;
     array_range recent_array;
     counters **rows; // by hierarchy
 } sm_worker;
@@ -91,11 +92,12 @@ void sm_begin_launch(sm_state *sm, const sm_context *context);
 // Frees the slots of blocks that ended by `time`, and returns how many are free.
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time);
 void sm_accept_block(sm_state *sm, uint64_t ordinal);
-void sm_start_blocks(sm_state *sm, sm_context *context);
+void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker);
 // Moves on from a run whose records are all issued. The new run's `begin` is NULL at the end.
 void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp);
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp);
-void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at);
+void sm_end_warp(sm_state *sm, const sm_context *context, sm_worker *worker, uint32_t warp,
+                 uint64_t done_at);
 
 // When a warp that could go on at `time` issues its next record.
 static inline uint64_t sm_issue_time(const sm_context *context, const record *next, uint64_t time) {

@@ -60,19 +60,19 @@ static void end_block(sm_state *sm, const sm_context *context, sm_block *block) 
     interval = context->follows_times ? 1 : interval;
     uint64_t since_start = MAX(block->done_at, sm->clock) - context->start_time;
     block->free_at = context->start_time + (since_start + interval - 1) / interval * interval;
-    held_frame_release(context->reader, &block->loan);
     sm->done_at = MAX(sm->done_at, block->done_at);
     if (!context->all_dealt)
         sm->dispatch_at = MIN(sm->dispatch_at, block->free_at);
 }
 
-void sm_start_blocks(sm_state *sm, sm_context *context) {
+void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
     FOR_EACH_BIT (slot, sm->starting) {
         sm_block *block = &sm->blocks[slot];
         uint64_t first = slot * context->block_warps;
         ws_error error;
         if (!block_cursors_start(context->reader, &sm->warps[first],
-                                 launch_reader_block(context->reader, block->ordinal), &block->loan, &error)) {
+                                 launch_reader_block(context->reader, block->ordinal),
+                                 &worker->loans, &block->loan, &error)) {
             failure_record(&context->failure, &error);
             continue;
         }
@@ -112,13 +112,16 @@ void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp) {
         failure_record(&context->failure, &error);
 }
 
-void sm_end_warp(sm_state *sm, const sm_context *context, uint32_t warp, uint64_t done_at) {
+void sm_end_warp(sm_state *sm, const sm_context *context, sm_worker *worker, uint32_t warp,
+                 uint64_t done_at) {
     sm_block *block = &sm->blocks[sm->block_of[warp]];
     block->live &= ~(UINT64_C(1) << warp);
     block->done_at = MAX(block->done_at, done_at);
     release_if_all_arrived(sm, context, block);
-    if (!block->live)
+    if (!block->live) {
+        block_loan_return(context->reader, &worker->loans, &block->loan);
         end_block(sm, context, block);
+    }
     if (context->tracks_ages)
         rank_by_age(sm);
 }

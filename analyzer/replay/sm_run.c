@@ -189,7 +189,7 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
         sm_next_run(sm, context, warp);
     if (run->begin == run->end) {
         sm_set_ready(sm, warp, NEVER);
-        sm_end_warp(sm, context, warp, ready_at);
+        sm_end_warp(sm, context, s->worker, warp, ready_at);
     } else if (i->does.kind == WS_BARRIER && waits) {
         sm_set_ready(sm, warp, NEVER);
         sm_reach_barrier(sm, context, warp);
@@ -249,7 +249,7 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     for (size_t h = 0; h < context->hierarchies; h++)
         sm->l1s[h].window_start = context->window_start;
     if (sm->starting)
-        sm_start_blocks(sm, context);
+        sm_start_blocks(sm, context, worker);
     uint64_t until = MIN(sm->dispatch_at, context->window_end);
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))

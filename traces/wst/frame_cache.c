@@ -4,10 +4,12 @@
 
 enum { MOST_LENT_SLOTS = 128, SLOTS = 256 + MOST_LENT_SLOTS }; // each of 256 KiB
 
-typedef struct {
+typedef struct slot {
     decoded_frame decoded;
     enum { FREE, DECODING, READY } state;
-    uint32_t frame, holders, loans;
+    struct slot *next_free;
+    uint32_t frame, holders;
+    int32_t loans;
     size_t runs_taken;
     uint64_t last_held;
 } slot;
@@ -24,7 +26,8 @@ struct frame_cache {
     size_t lent_slots;
     bool keeps; // then each frame has a slot, and the index is `own_index`
     launch_index own_index;
-    size_t slot_count;
+    slot *first_free; // the last to be dropped, whose memory is the warmest
+    size_t slot_count, slots_used;
     slot slots[];
 };
 
@@ -91,27 +94,36 @@ void frames_forget(trace *t) {
 static void drop(frame_cache *c, slot *s) {
     c->slot_of_frame[s->frame] = NULL;
     s->state = FREE;
+    s->next_free = c->first_free;
+    c->first_free = s;
 }
 
-// A free slot, or else the one that has been idle longest. NULL if all are in use.
+static void drop_longest_idle(frame_cache *c) {
+    slot *oldest = NULL;
+    for (slot *s = c->slots; s < c->slots + c->slot_count; s++)
+        if (s->state == READY && !s->holders && !s->loans &&
+            (!oldest || s->last_held < oldest->last_held))
+            oldest = s;
+    if (oldest)
+        drop(c, oldest);
+}
+
+// NULL if all are in use.
 static slot *vacate(frame_cache *c, uint32_t frame) {
     if (c->keeps)
         return &c->slots[frame];
-    slot *oldest = NULL;
-    for (slot *s = c->slots; s < c->slots + c->slot_count; s++) {
-        if (s->state == FREE)
-            return s;
-        if (s->state == READY && !s->holders && (!oldest || s->last_held < oldest->last_held))
-            oldest = s;
-    }
-    if (oldest)
-        drop(c, oldest);
-    return oldest;
+    if (!c->first_free && c->slots_used < c->slot_count)
+        return &c->slots[c->slots_used++];
+    if (!c->first_free)
+        drop_longest_idle(c);
+    slot *vacant = c->first_free;
+    c->first_free = vacant ? vacant->next_free : NULL;
+    return vacant;
 }
 
 // Gives up the lock while it works.
 static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error) {
-    *s = (slot){s->decoded, DECODING, frame, .last_held = ++c->clock};
+    *s = (slot){s->decoded, DECODING, .frame = frame, .last_held = ++c->clock};
     c->slot_of_frame[frame] = s;
     pthread_mutex_unlock(&c->lock);
     wst_frame stored;
@@ -125,7 +137,8 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
     return ok;
 }
 
-const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan, ws_error *error) {
+const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan,
+                                      ws_error *error) {
     pthread_mutex_lock(&c->lock);
     c->asked_end = MAX(c->asked_end, frame + 1);
     slot *s = NULL;
@@ -137,25 +150,39 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_l
             break;
     }
     if (s) {
-        s->holders++;
         s->last_held = ++c->clock;
         *is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS;
+        s->holders += !*is_loan;
         c->lent_slots += *is_loan && !s->loans++;
     }
     pthread_mutex_unlock(&c->lock);
     return s ? &s->decoded : NULL;
 }
 
-void frame_cache_release(frame_cache *c, uint32_t frame, bool is_loan, size_t runs_taken) {
+// With the lock.
+static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
+    s->runs_taken += runs_taken;
+    if (s->holders || s->loans)
+        return;
+    if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
+        drop(c, s);
+    pthread_cond_broadcast(&c->changed);
+}
+
+void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
     pthread_mutex_lock(&c->lock);
     slot *s = c->slot_of_frame[frame];
-    s->runs_taken += runs_taken;
-    c->lent_slots -= is_loan && !--s->loans;
-    if (--s->holders == 0) {
-        if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
-            drop(c, s);
-        pthread_cond_broadcast(&c->changed);
-    }
+    s->holders--;
+    let_go(c, s, runs_taken);
+    pthread_mutex_unlock(&c->lock);
+}
+
+void frame_cache_return(frame_cache *c, uint32_t frame, int32_t loans, size_t runs_taken) {
+    pthread_mutex_lock(&c->lock);
+    slot *s = c->slot_of_frame[frame];
+    s->loans -= loans;
+    c->lent_slots -= !s->loans;
+    let_go(c, s, runs_taken);
     pthread_mutex_unlock(&c->lock);
 }
 

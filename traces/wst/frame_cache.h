@@ -16,8 +16,11 @@ void frames_forget(trace *t);
 
 // Decodes the frame unless it is here. It stays until released. Set `*is_loan` to ask to keep it
 // for long; that is cleared if too many are.
-const decoded_frame *frame_cache_hold(frame_cache *cache, uint32_t frame, bool *is_loan, ws_error *error);
+const decoded_frame *frame_cache_hold(frame_cache *cache, uint32_t frame, bool *is_loan,
+                                      ws_error *error);
 // A frame whose runs have all been taken is dropped at once, while its memory is still warm.
-void frame_cache_release(frame_cache *cache, uint32_t frame, bool is_loan, size_t runs_taken);
+void frame_cache_release(frame_cache *cache, uint32_t frame, size_t runs_taken);
+// The same for so many loans. A negative number adds to those of a frame that has one.
+void frame_cache_return(frame_cache *cache, uint32_t frame, int32_t loans, size_t runs_taken);
 // Decodes frames just past the furthest one asked for, until `depth` of them are ready.
 void frame_cache_read_ahead(frame_cache *cache, uint32_t depth);
