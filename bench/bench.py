@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT.parent / "shared/h100/traces"
 BFS = ROOT.parent / "shared/corpus/accelsim/v3-bfs-sm70/kernelslist.g"
 SAMPLES = sorted((ROOT / "traces/samples").glob("*.wst"))
+HELD_OUT = sorted((ROOT / "bench/hardware/traces/held_out").glob("*.wst"))
 CORES = len(os.sched_getaffinity(0))
 
 GENERATED = [
@@ -32,7 +33,7 @@ GENERATED = [
     "spmv:vertices=256K",
     "pagerank:vertices=128K,skew=50",
 ]
-LARGE = "pagerank:vertices=1M --iterations 4"
+LARGE = ["pagerank:vertices=1M --iterations 4", "stream:elements=256M"]
 DINERO = (
     "dineroIV -informat b -l1-dsize 256k -l1-dbsize 128 -l1-dsbsize 32 -l1-dassoc 16 -l1-dwback n "
     "-l2-usize 32m -l2-ubsize 128 -l2-usbsize 32 -l2-uassoc 16"
@@ -62,7 +63,7 @@ class Bench:
 
     def __post_init__(self) -> None:
         self.program = self.build / "warpsight"
-        self.sets = {"generated": [self.generate(spec) for spec in GENERATED]}
+        self.sets = {"generated": [self.generate(spec) for spec in GENERATED], "held-out": HELD_OUT}
         if REFERENCE.is_dir():
             self.sets["reference"] = [self.convert(path) for path in sorted(REFERENCE.iterdir())]
 
@@ -158,16 +159,17 @@ def accelsim(b: Bench) -> None:
 
 
 def threads(b: Bench) -> None:
-    b.board.heading(f"analyze on more cores: {LARGE}")
-    large = [b.generate(LARGE)]
-    one = b.cost("analyze", large)
-    b.board.figure("peak memory", one.peak_bytes / 1e6, "MB", at_most=512)
-    for cores, least in [(2, 1.6), (16, 8)]:
-        if cores > CORES:
-            b.board.skip(f"{cores} cores", f"this machine has {CORES}")
-            continue
-        ratio = one.seconds / b.cost("analyze", large, cores).seconds
-        b.board.figure(f"{cores} cores over one", ratio, "x", at_least=least)
+    for spec in LARGE:
+        b.board.heading(f"analyze on more cores: {spec}")
+        large = [b.generate(spec)]
+        one = b.cost("analyze", large)
+        b.board.figure("peak memory", one.peak_bytes / 1e6, "MB", at_most=512)
+        for cores, least in [(2, 1.6), (16, 8)]:
+            if cores > CORES:
+                b.board.skip(f"{cores} cores", f"this machine has {CORES}")
+                continue
+            ratio = one.seconds / b.cost("analyze", large, cores).seconds
+            b.board.figure(f"{cores} cores over one", ratio, "x", at_least=least)
 
 
 def commands(b: Bench) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 Command = Sequence[str | Path | int]
 RUNS = 3
-LONG_SECONDS = 0.5  # a run this long is steady enough to be made once
+LONG_SECONDS = 2.0  # a run this long is steady enough to be made once
 
 
 @dataclass

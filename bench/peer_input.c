@@ -67,7 +67,7 @@ static void write_oracle(const gathering *g, FILE *out) {
 int main(int argc, char **argv) {
     ws_error error = {"usage: peer_input dinero|oracle TRACE.wst OUT"};
     trace *t = argc == 4 ? trace_open(argv[2], &error) : NULL;
-    gathering g = {.coalescer = coalescer_new(line_layout_of(LINE_BYTES, SECTOR_BYTES), 0)};
+    gathering g = {.coalescer = coalescer_new(line_layout_of(LINE_BYTES, SECTOR_BYTES))};
     omp_set_num_threads(1);
     bool ok = t != NULL;
     for (size_t launch = 0; ok && launch < t->launches.count; launch++) {

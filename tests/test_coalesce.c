@@ -14,7 +14,7 @@ static uint32_t plain_coalesce(const ws_record *r, const ws_site *site, uint64_t
     VECTOR(uint64_t) bytes = {0};
     FOR_EACH_BIT (lane, r->mask) {
         for (uint64_t at = r->address[lane]; at < r->address[lane] + site->width; at++) {
-            uint64_t interleaved = (at / 4 * WARP_SLOTS * WS_LANES + lane) * 4 + at % 4;
+            uint64_t interleaved = (at / 4 * WS_LANES + lane) * 4 + at % 4;
             VECTOR_PUSH(bytes, origin + (site->space == WS_LOCAL ? interleaved : at));
         }
     }
@@ -53,7 +53,7 @@ static ws_record random_record(uint64_t *seed, uint64_t alignment) {
 static void check_layout(lane_merger *merge, uint64_t line_bytes, uint64_t sector_bytes) {
     static const uint32_t widths[] = {1, 2, 4, 4, 8, 16, 3, 200};
     static line_access expected[WS_LANES * 200];
-    coalescer *c = coalescer_new(line_layout_of(line_bytes, sector_bytes), WARP_SLOTS);
+    coalescer *c = coalescer_new(line_layout_of(line_bytes, sector_bytes));
     c->merge = merge;
     uint64_t seed = line_bytes;
     for (int i = 0; i < 3000; i++) {

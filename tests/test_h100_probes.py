@@ -140,3 +140,37 @@ def test_simultaneous_reads_merge_as_on_hardware(replay, case, sms):
     assert int(row["l2_read_sectors"]) == round(reads / rounds)
     assert int(row["l2_read_hits"]) == round(hits / rounds)
     assert int(row["l2_merged_reads"]) == 4 * len(sms) - int(row["l2_read_sectors"])
+
+
+EXACT_TIMES = [
+    f"--set=sm.{key}" for key in ("start_spread=0", "warp_start_cycles=0", "instruction_cycles=1")
+]
+
+
+@pytest.mark.parametrize(
+    ("case", "reads"),
+    [
+        ("same_sector", [(0, 2), (2, 2)]),
+        ("after_other_sector", [(0, 0), (2, 2), (4, 2)]),
+        ("after_other_gpc", [(20, 0), (0, 2), (2, 2)]),
+        ("other_gpc_between", [(0, 2), (20, 2), (2, 2)]),
+    ],
+)
+def test_only_the_first_sectors_asked_of_a_line_merge(replay, case, reads):
+    script = [
+        access(0, offset=32 * sector, block=i, sm=sm, gap=60 * i)
+        for i, (sm, sector) in enumerate(reads)
+    ]
+    (row,) = replay(script, *EXACT_TIMES)
+    sectors, hits, _ = measured("merge_rules", f"script {case} lines=1")
+    rounds = 200
+    assert int(row["l2_read_sectors"]) == sectors // rounds
+    assert int(row["l2_read_hits"]) == hits // rounds
+
+
+@pytest.mark.parametrize(("delay", "hits"), [(0, 0), (40, 2)])
+def test_simultaneous_misses_on_a_line_are_one_read_counted_for_each_pc(replay, delay, hits):
+    script = [access(0, offset=32 * i, warp=i, pc=16 * i, gap=delay * i) for i in range(4)]
+    found = replay(script, *EXACT_TIMES, "--by=pc")
+    assert [int(row["l2_read_sectors"]) for row in found] == [1] * 4
+    assert sum(int(row["l2_read_hits"]) for row in found) == hits

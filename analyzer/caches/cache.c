@@ -116,6 +116,15 @@ void cache_reset(cache *c, cache_shape shape) {
         policy->start(c->state, &(ws_cache){shape.sets, shape.ways, c->number, c->values});
 }
 
+void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit) {
+    const cache_form form = c->form;
+    cache_advance(c, form);
+    for (uint32_t set = 0, ways = c->shape.ways; set < c->shape.sets; set++)
+        for (uint32_t way = 0; way < MIN(counts[set], ways); way++)
+            cache_rank(c, (line_use){.place.set = set, .credit = credit}, set * ways + way, true,
+                       form);
+}
+
 uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate) {
     uint32_t count = wide_count(c->wide);
     uint32_t slot =

@@ -64,6 +64,8 @@ cache cache_of(const ws_policy *policy, const double *values, uint32_t number);
 void cache_reset(cache *c, cache_shape shape);
 void cache_free(cache *c);
 void cache_renumber(cache *c);
+// In an empty LRU cache: so many ways of each set are taken, as if by lines that nobody asks for.
+void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit);
 // The memory of a cache that never evicts; 0 for any other.
 uint64_t cache_growing_bytes(const cache *c);
 // All the tags of a level outgrow the CPU's caches, but those of one SM or slice do not. This reads

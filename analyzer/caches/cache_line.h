@@ -48,6 +48,11 @@ ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint64_t now) {
     return line->pending & (0U - is_ahead(line->ready, now));
 }
 
+// Cycles until the line has those of `sectors` that are on their way.
+ALWAYS_INLINE uint64_t line_wait(const cache_line *line, uint32_t sectors, uint64_t now) {
+    return (line->ready - (uint32_t)now) & (0U - ((line_pending(line, now) & sectors) != 0));
+}
+
 ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now, uint64_t arrival) {
     line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
     line->valid |= (uint8_t)sectors;

@@ -63,16 +63,33 @@ ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     }
 }
 
-// Asks L2 for sectors, and returns when they will arrive.
-ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
-    enum { LINES_PER_LATENCY = 32 };
+// Asks L2 for sectors, and returns when they would arrive from a hit.
+ALWAYS_INLINE uint64_t ask(visit *v, uint64_t line, uint32_t sectors) {
     l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
     uint64_t now = v->now << FILL_FRACTION_BITS;
     l1->fills_free_at = MAX(l1->fills_free_at, now) + l1->fill_costs[lane_count(sectors)];
-    uint64_t spread =
+    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency;
+}
+
+// For a line's first sectors. Returns when they will arrive.
+ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
+    enum { LINES_PER_LATENCY = 32 };
+    const l1_cache *l1 = v->l1;
+    uint64_t earliest =
+        ask(v, line, sectors) +
         hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
-    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency + spread;
+    // SMs that wait for one line get it together, and so stay in step. None can know of the others,
+    // so each waits for a moment that depends on the line alone.
+    uint64_t moment = line * GOLDEN_RATIO >> 48;
+    return earliest + ((moment - earliest) & l1->period_mask);
+}
+
+// For further sectors, which come as from a hit, since DRAM has often sent them with the first.
+// Returns when the line has all that are on their way.
+ALWAYS_INLINE uint64_t fetch_more(visit *v, const cache_line *line, uint32_t sectors) {
+    uint64_t arrival = ask(v, line->tag, sectors);
+    return MAX(arrival, v->now + line_wait(line, UINT8_MAX, v->now));
 }
 
 ALWAYS_INLINE void report(const visit *v, const line_access *each, l1_outcome outcome) {
@@ -167,7 +184,7 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
     if (!o->misses)
         return v->now + ((line->ready - (uint32_t)v->now) & (0U - (o->pending != 0)));
     counts->sector_misses += lane_count(o->misses);
-    uint64_t arrival = fetch(v, part.line, o->misses);
+    uint64_t arrival = fetch_more(v, line, o->misses);
     line_expect(line, o->misses, v->now, arrival);
     return arrival;
 }

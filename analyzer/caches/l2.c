@@ -172,6 +172,33 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
     }
 }
 
+// By set and partition. They lie at random, so some sets have much less room than others.
+static uint32_t *count_foreign_lines(const l2_cache *l2) {
+    enum { PIECE_BYTES = 4096 };
+    const uint64_t unused_addresses = UINT64_C(3) << 62, partitions = l2->gpu->l2.partitions;
+    const uint64_t line_shift = l2->layout.line_shift;
+    uint64_t pieces = l2->gpu->l2.cache.size * l2->gpu->l2.foreign_share / 100 / PIECE_BYTES;
+    uint32_t *counts = NEW(uint32_t, (size_t)l2->slice_count * l2->slice_sets * partitions);
+    for (uint64_t i = 0; i < pieces; i++) {
+        uint64_t first = unused_addresses + hash_below(i, UINT32_MAX) * PIECE_BYTES;
+        uint64_t home = l2_home_of(first) & (partitions - 1);
+        for (uint64_t line = first >> line_shift; line << line_shift < first + PIECE_BYTES; line++)
+            counts[cache_set_of(l2->shape, line) * partitions + home]++;
+    }
+    return counts;
+}
+
+void l2_take_foreign_lines(l2_cache *l2) {
+    if (!l2->head_start) // only where copies go first do they make a difference
+        return;
+    uint32_t *counts = count_foreign_lines(l2);
+    for (size_t slice = 0; slice < l2->slice_count; slice++) {
+        cache *c = &l2->slices[slice].cache;
+        cache_hold_ways(c, counts + slice * c->shape.sets, l2->head_start);
+    }
+    free(counts);
+}
+
 void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count) {
     // Only the last bytes can still be there. A cache that grows keeps many more.
     bool grows = l2->slices[0].cache.policy->flags & WS_NEVER_EVICTS;

@@ -20,11 +20,18 @@ typedef struct {
     uint32_t room;  // for so many more
 } open_read;
 
+// While a line is being read, only reads of the same sectors can merge, whatever their GPC.
+typedef struct {
+    uint64_t tag;
+    uint32_t until, sectors;
+} open_line;
+
 enum { OPEN_READS = 512 };
 
 typedef struct {
     cache cache;                      // a line's sets in the partitions lie side by side
     open_read open_reads[OPEN_READS]; // by a hash of the key
+    open_line open_lines[OPEN_READS]; // by a hash of the tag
     future *future;                   // NULL unless the policy needs next uses
 } l2_slice;
 
@@ -68,6 +75,12 @@ ALWAYS_INLINE uint8_t l2_slice_of(const l2_cache *l2, uint64_t line) {
                                                    : line % l2->shape.sets / l2->slice_sets);
 }
 
+// The partition that is an address's home, if there are two.
+ALWAYS_INLINE uint64_t l2_home_of(uint64_t address) {
+    enum { STRIPE_SHIFT = 12 };
+    return (address >> STRIPE_SHIFT) * 0xbf58476d1ce4e5b9 >> 63;
+}
+
 // Posts a message about an L1 line that is not laid out as L2's lines are.
 void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, message m);
 
@@ -81,5 +94,7 @@ void l2_end_posting(l2_cache *l2, uint32_t sm);
 // Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
 void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters *const *rows,
               bool parallel);
+// Fills the share of L2 that others have used before the program starts.
+void l2_take_foreign_lines(l2_cache *l2);
 // Leaves in L2 what these events wrote to memory.
 void l2_take_copies(l2_cache *l2, const trace_event *events, size_t count);

@@ -6,7 +6,7 @@
 // GPC merge while the first is being served. bench/hardware/probes/ has the evidence for each.
 #include "analyzer/caches/l2.h"
 
-enum { HOME_STRIPE_SHIFT = 12 };
+enum { MERGED = 1 << MAX_SECTORS_PER_LINE };
 enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 
 // What follows from each message of a batch alone. Vector instructions work this out.
@@ -15,7 +15,7 @@ typedef struct {
     uint64_t tags[BATCH], sets[BATCH]; // in the SM's partition: the other's differ in bit 0
     uint64_t prints[BATCH];
     uint64_t fars[BATCH]; // 1 if the other partition is the line's home
-    uint64_t read_keys[BATCH], open_reads[BATCH];
+    uint64_t read_keys[BATCH], open_reads[BATCH], open_lines[BATCH];
 } routes;
 
 // The first two members are constants wherever this is used, as in l1_serve.h.
@@ -31,6 +31,7 @@ typedef struct {
     uint32_t joiners;
 
     const message *message;
+    uint32_t sectors; // of a read, with those that joined it
     const routes *routes;
     size_t number; // within the batch
     uint64_t now, credit;
@@ -72,7 +73,9 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t side, uint64_t credit) {
     v->access->set = place_in(v, side).set;
     if (v->usual ||
         !(m->kind == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
-        e = cache_use(c, (line_use){place_in(v, side), tag_in(v, side), v->access, v->credit + credit, true}, v->form);
+        e = cache_use(
+            c, (line_use){place_in(v, side), tag_in(v, side), v->access, v->credit + credit, true},
+            v->form);
     cache_line *line = v->usual || e.slot != NO_SLOT ? &c->lines[e.slot] : v->absent;
     if (e.victim != NO_SLOT)
         write_back(v, line);
@@ -83,11 +86,6 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t side, uint64_t credit) {
         v->is_new = false;
     }
     return line;
-}
-
-// Cycles until the line has those of `sectors` that are on their way.
-ALWAYS_INLINE uint64_t wait_for(const visit *v, const cache_line *line, uint32_t sectors) {
-    return (line->ready - (uint32_t)v->now) & (0U - ((line_pending(line, v->now) & sectors) != 0));
 }
 
 ALWAYS_INLINE uint32_t wanted_with(const visit *v, uint32_t missing) {
@@ -111,7 +109,7 @@ ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, 
                              uint64_t delay) {
     uint32_t fetched = v->is_new ? wanted : wanted & ~(uint32_t)line->valid;
     if (!v->is_new && !fetched)
-        return wait_for(v, line, needed);
+        return line_wait(line, needed, v->now);
     v->counts->dram_read_sectors += lane_count(fetched);
     expect(v, line, v->is_new, fetched, delay + v->dram_latency);
     return delay + v->dram_latency;
@@ -121,8 +119,8 @@ ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, 
 
 // A sector on its way is a hit, unless this read overtook the far one that asked for it.
 ALWAYS_INLINE uint64_t read_present(const visit *v, cache_line *line, uint32_t *missing) {
-    uint32_t sectors = v->message->sectors;
-    uint64_t wait = wait_for(v, line, sectors);
+    uint32_t sectors = v->sectors;
+    uint64_t wait = line_wait(line, sectors, v->now);
     if (LIKELY((wait <= v->dram_latency) | (home_side(v) != NEAR)))
         return wait;
     *missing = sectors & line->pending;
@@ -144,34 +142,72 @@ ALWAYS_INLINE uint64_t read_missing(visit *v, cache_line *line, uint32_t missing
     return wait;
 }
 
-ALWAYS_INLINE void read_line(visit *v) {
-    const message *m = v->message;
-    uint32_t sectors = m->sectors;
-    uint64_t key = v->routes->read_keys[v->number];
-    open_read *open = &v->slice->open_reads[v->routes->open_reads[v->number]];
+ALWAYS_INLINE void open_for_merging(const visit *v, open_read *open, uint64_t key, uint32_t until) {
+    uint64_t tag = tag_in(v, NEAR);
+    open_line *line = &v->slice->open_lines[v->routes->open_lines[v->number]];
+    if (line->tag == tag && (line->sectors != v->sectors) & is_ahead(line->until, v->now))
+        return;
+    *line = (open_line){tag, until, v->sectors};
+    *open = (open_read){key, until, v->joiners};
+}
+
+// Returns the sectors that missed, or MERGED.
+ALWAYS_INLINE uint32_t read_line(visit *v, uint64_t key, open_read *open) {
     if (open->key == key && (open->room > 0) & is_ahead(open->until, v->now)) {
         open->room--;
-        v->counts->l2_merged_reads += lane_count(sectors);
-        return;
+        return MERGED;
     }
-    open->key = key;
-    open->room = v->joiners;
     cache_line *line = enter(v, NEAR, 0);
-    uint32_t missing = v->is_new ? sectors : sectors & ~(uint32_t)line->valid;
+    uint32_t missing = v->is_new ? v->sectors : v->sectors & ~(uint32_t)line->valid;
     uint64_t wait =
         v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
-    open->until = (uint32_t)(v->now + v->hit_latency + wait);
-    v->counts->l2_read_sectors += lane_count(sectors);
-    v->counts->l2_read_hits += lane_count(sectors & ~missing);
-    if (!v->usual && v->l2->watch && missing)
-        v->l2->watch(v->l2->watch_context, v->slice_number, m, missing);
+    open_for_merging(v, open, key, (uint32_t)(v->now + v->hit_latency + wait));
+    return missing;
+}
+
+ALWAYS_INLINE void count_read(const visit *v, const message *m, counters *counts,
+                              uint32_t missing) {
+    if (missing == MERGED) {
+        counts->l2_merged_reads += lane_count(m->sectors);
+        return;
+    }
+    counts->l2_read_sectors += lane_count(m->sectors);
+    counts->l2_read_hits += lane_count(m->sectors & ~missing);
+    if (!v->usual && v->l2->watch && m->sectors & missing)
+        v->l2->watch(v->l2->watch_context, v->slice_number, m, m->sectors & missing);
+}
+
+// Never across a step, or the length of windows would matter.
+ALWAYS_INLINE bool joins(const visit *v, const message *next) {
+    const message *first = v->message;
+    return UNLIKELY(next->line == first->line) && next->sm == first->sm && next->kind == L2_READ &&
+           !(next->sectors & v->sectors) &&
+           next->cycle / STEP_CYCLES == first->cycle / STEP_CYCLES &&
+           (uint64_t)(next->cycle - first->cycle) < v->l2->gpu->l1.join_cycles;
+}
+
+// L1 sends misses on one line as one read if they come close together. They are joined only here,
+// so that each is counted in its own row. Returns how many there were.
+ALWAYS_INLINE size_t read_joined(visit *v, const message *end, counters *rows) {
+    const message *first = v->message, *next = first + 1;
+    uint64_t key = v->routes->read_keys[v->number], place = v->routes->open_reads[v->number];
+    for (v->sectors = first->sectors; next < end && joins(v, next); next++) {
+        v->sectors |= next->sectors;
+        key += next->sectors * GOLDEN_RATIO;
+        place = hash_below(key, OPEN_READS);
+    }
+    uint32_t missing = read_line(v, key, &v->slice->open_reads[place]);
+    count_read(v, first, v->counts, missing);
+    for (const message *m = first + 1; UNLIKELY(m < next); m++)
+        count_read(v, m, &rows[m->row], missing);
+    return (size_t)(next - first);
 }
 
 // The other partition's copy of what is being changed at home.
 ALWAYS_INLINE void drop_copy(visit *v) {
-    uint32_t slot = v->far_bit
-                        ? cache_find(v->cache, place_in(v, !home_side(v)), tag_in(v, !home_side(v)), v->form)
-                        : NO_SLOT;
+    uint32_t slot = v->far_bit ? cache_find(v->cache, place_in(v, !home_side(v)),
+                                            tag_in(v, !home_side(v)), v->form)
+                               : NO_SLOT;
     if (slot != NO_SLOT) {
         v->cache->lines[slot].valid &= (uint8_t)~v->message->sectors;
         v->cache->lines[slot].dirty = 0;
@@ -242,30 +278,33 @@ ALWAYS_INLINE void route(const visit *v, const message *batch, size_t count, rou
         uint64_t line = batch[i].line, label = batch[i].label;
         uint64_t sm = label >> LABEL_SHIFT(sm) & UINT16_MAX, near = sm >= first_far_sm;
         uint64_t sectors = label >> LABEL_SHIFT(sectors) & UINT8_MAX;
-        uint64_t home = (line << line_shift >> HOME_STRIPE_SHIFT) * 0xbf58476d1ce4e5b9 >> 63;
+        uint64_t home = l2_home_of(line << line_shift);
         out->tags[i] = line << far_bit | near;
         out->sets[i] = (cache_set_of(shape, line) - first_set) << far_bit | near;
         out->prints[i] = cache_print_of(line);
         out->fars[i] = (home & far_bit) ^ near;
         out->read_keys[i] = line + ((sm * gpc_scale >> 32 << 8) + sectors) * GOLDEN_RATIO;
         out->open_reads[i] = hash_below(out->read_keys[i], OPEN_READS);
+        out->open_lines[i] = hash_below(out->tags[i], OPEN_READS);
     }
 }
 
-ALWAYS_INLINE void serve_message(visit *v, const message *m) {
+// Returns how many it served.
+ALWAYS_INLINE size_t serve_next(visit *v, const message *m, const message *end, counters *rows) {
     v->message = m;
     v->credit = m->flags & L2_GOES_FIRST ? 0 : v->l2->head_start;
     cache_advance(v->cache, v->form);
     if (!v->usual)
         describe_access(v, v->cache->tick);
     if (m->kind == L2_READ)
-        read_line(v);
-    else if (m->kind == L2_WRITE)
+        return read_joined(v, end, rows);
+    if (m->kind == L2_WRITE)
         write_line(v);
     else if (m->kind == L2_ATOMIC)
         change_line(v);
     else
         copy_line(v);
+    return 1;
 }
 
 ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *messages,
@@ -290,15 +329,16 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
                .absent = &absent};
     cache_warm(&slice->cache, messages->count);
     if (messages->count > OPEN_READS / 16)
-        read_through(slice->open_reads, slice->open_reads + OPEN_READS);
-    for (size_t first = 0; first < messages->count; first += BATCH) {
-        const message *m = messages->items + first;
-        size_t count = MIN(BATCH, messages->count - first);
-        route(&v, m, count, &batch_routes);
-        for (v.number = 0; v.number < count; v.number++, m++) {
+        read_through(slice->open_reads, slice->open_lines + OPEN_READS);
+    const message *end = messages->items + messages->count;
+    for (const message *batch = messages->items; batch < end; batch += v.number) {
+        size_t count = MIN(BATCH, (size_t)(end - batch));
+        route(&v, batch, count, &batch_routes);
+        for (v.number = 0; v.number < count;) {
+            const message *m = &batch[v.number];
             v.counts = &rows[m->row];
             v.now = window_start + m->cycle;
-            serve_message(&v, m);
+            v.number += serve_next(&v, m, end, rows);
         }
     }
 }
@@ -320,7 +360,8 @@ void ISA(l2_serve)(l2_cache *l2, uint32_t slice, const message_list *messages,
                    uint64_t window_start, counters *rows) {
     static l2_server *const servers[] = {serve_lru, serve_hooked, serve_any_ways, serve_growing};
     cache_form form = l2->slices[slice].cache.form;
-    bool usual = form == FORM_LRU && l2->shape.index == INDEX_HASH && !l2->records_future && !l2->watch;
+    bool usual =
+        form == FORM_LRU && l2->shape.index == INDEX_HASH && !l2->records_future && !l2->watch;
     if (messages->count)
         (usual ? serve_usual : servers[form])(l2, slice, messages, window_start, rows);
 }

@@ -16,8 +16,7 @@ typedef struct {
 
 describer *describer_new(const gpu *g) {
     describer *d = NEW(describer, 1);
-    d->coalescer =
-        coalescer_new(line_layout_of(g->l1.cache.line, g->l1.cache.sector), g->sms * MAX_SM_WARPS);
+    d->coalescer = coalescer_new(line_layout_of(g->l1.cache.line, g->l1.cache.sector));
     return d;
 }
 

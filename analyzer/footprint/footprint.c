@@ -98,7 +98,7 @@ bool footprint_scan(const pc_survey *survey, const footprint_job *job, ws_error 
         most_sites = MAX(most_sites, t->kernels.items[k].sites.count);
     scan s = {survey, job, .threads = NEW(scan_thread, threads)};
     for (size_t i = 0; i < threads; i++)
-        s.threads[i] = (scan_thread){.coalescer = coalescer_new(survey->layout, 0),
+        s.threads[i] = (scan_thread){.coalescer = coalescer_new(survey->layout),
                                      .by_site = NEW(line_set, most_sites)};
     bool ok = true;
     for (size_t launch = 0; ok && launch < t->launches.count; launch++)

@@ -34,7 +34,7 @@ typedef struct {
     uint64_t sms, gpcs, sm_version;
     struct {
         uint64_t max_warps, max_blocks, registers, smem, smem_reserved;
-        uint64_t warp_order, instruction_cycles, overlap_distance, start_spread;
+        uint64_t warp_order, instruction_cycles, overlap_distance, start_spread, warp_start_cycles;
         uint64_t smem_latency, dispatch_cycles;
     } sm;
     struct {
@@ -46,11 +46,11 @@ typedef struct {
         uint64_t carveout_rule, reserved;
         uint64_t write, local_write, write_allocate;
         uint64_t hit_latency, fill_latency, fill_spread, fill_bytes_per_cycle, fill_backlog;
-        uint64_t fill_interval;
+        uint64_t fill_interval, fill_period, join_cycles;
     } l1;
     struct {
         gpu_level cache;
-        uint64_t slices, partitions, hints, dirty_credit, copy_share, merged_reads;
+        uint64_t slices, partitions, hints, dirty_credit, copy_share, foreign_share, merged_reads;
         uint64_t hit_latency, far_latency, bytes_per_cycle;
     } l2;
     struct {

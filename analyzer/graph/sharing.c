@@ -174,7 +174,7 @@ static bool make_groups(finder *f, sharing *s, ws_error *error) {
 bool sharing_find(const trace *t, const size_t *launches, size_t count, sharing_rule rule,
                   sharing *s, ws_error *error) {
     *s = (sharing){.between = count > 1};
-    finder f = {rule, coalescer_new(line_layout_of(rule.unit_bytes, rule.unit_bytes), 0),
+    finder f = {rule, coalescer_new(line_layout_of(rule.unit_bytes, rule.unit_bytes)),
                 .pages = kh_init(numbers), .recent_page = UINT64_MAX};
     VECTOR_PUSH(f.sets, (block_set){0});
     bool ok = read_launch(&f, t, launches[0], s, error);

@@ -10,7 +10,7 @@ line_layout line_layout_of(uint64_t line_bytes, uint64_t sector_bytes) {
     return layout;
 }
 
-coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
+coalescer *coalescer_new(line_layout layout) {
     size_t most_words = WS_LANES * (WS_MAX_WIDTH / LOCAL_WORD_BYTES);
     size_t most_lines = WS_LANES * ((WS_MAX_WIDTH >> layout.line_shift) + 2U) + 2 * most_words;
     coalescer *c = NEW(coalescer, 1);
@@ -18,7 +18,6 @@ coalescer *coalescer_new(line_layout layout, uint64_t warp_slots) {
     c->addresses = reallocate(NULL, most_words, sizeof(uint64_t));
     c->most_lines = most_lines;
     c->layout = layout;
-    c->local_row_bytes = warp_slots * WS_LANES * LOCAL_WORD_BYTES;
     c->merge = ISA_BEST(coalesce_lanes);
     return c;
 }
@@ -38,7 +37,7 @@ uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uin
         for (uint32_t byte = 0; byte < site->width; byte += piece)
             c->addresses[count++] =
                 origin +
-                (local ? local_address(c, *address + byte) + lane * LOCAL_WORD_BYTES : *address);
+                (local ? local_address(*address + byte) + lane * LOCAL_WORD_BYTES : *address);
         address++;
     }
     return c->merge(c, c->addresses, count, piece, 0);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "analyzer/lanes/shape_memo.h"
+#include "base/hash.h"
 #include "base/isa.h"
 #include "base/simd.h"
 
-enum { MAX_SECTORS_PER_LINE = 8, GRANULES_PER_LINE = 32, LOCAL_WORD_BYTES = 4 };
+enum { MAX_SECTORS_PER_LINE = 8, GRANULES_PER_LINE = 32 };
+enum { LOCAL_WORD_BYTES = 4, LOCAL_ROW_BYTES = WS_LANES * LOCAL_WORD_BYTES };
 
 typedef struct {
     uint64_t line; // address / line size
@@ -38,14 +40,21 @@ static inline line_access line_part(line_layout layout, uint64_t first, uint64_t
     return line_part_at(layout, line, (uint32_t)(first - start), (uint32_t)(last - start));
 }
 
-// Where a warp's addresses lie in the one space that the caches see. Contexts share no lines. Local
-// memory is interleaved: word after word, each for every lane of every warp slot of the GPU.
+// Where a warp's addresses lie in the one space that the caches see. Contexts share no lines.
 static inline uint64_t global_origin(uint32_t context) {
     return (uint64_t)context << 48;
 }
 
+// Each warp slot of the GPU has a stack of its own. How far apart they lie on hardware depends on
+// the program and is in no trace, so they start at scattered rows.
 static inline uint64_t local_origin(uint32_t context, uint64_t warp_slot) {
-    return (UINT64_C(1) << 63) + global_origin(context) + warp_slot * WS_LANES * LOCAL_WORD_BYTES;
+    return (UINT64_C(1) << 63) + global_origin(context) + (warp_slot << 32) +
+           hash_below(warp_slot, 1 << 20) * LOCAL_ROW_BYTES;
+}
+
+// Within a stack. It is interleaved: a row holds one word of every lane.
+static inline uint64_t local_address(uint64_t offset) {
+    return offset / LOCAL_WORD_BYTES * LOCAL_ROW_BYTES + offset % LOCAL_WORD_BYTES;
 }
 
 // The program's own address of the first granule that is touched.
@@ -71,14 +80,12 @@ struct coalescer {
     line_access *lines; // the result, until the next call
     size_t most_lines;
     line_layout layout;
-    uint64_t local_row_bytes; // from one of a thread's words to its next
     lane_merger *merge;
     uint64_t *addresses;
     coalesced_shape memo[MEMO_SHAPES];
 };
 
-// `warp_slots` is the number that local_origin may be given.
-coalescer *coalescer_new(line_layout layout, uint64_t warp_slots);
+coalescer *coalescer_new(line_layout layout);
 void coalescer_free(coalescer *c);
 
 ALWAYS_INLINE shape_key coalescing_key(const record *r, const ws_site *site, bool local,
@@ -94,10 +101,6 @@ uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uin
 // Returns the entry for its key, or NULL if the shape has too many lines to keep.
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
                                           uint64_t line_offset);
-
-static inline uint64_t local_address(const coalescer *c, uint64_t offset) {
-    return (uint64_t)((int64_t)offset >> 2) * c->local_row_bytes + offset % LOCAL_WORD_BYTES;
-}
 
 static inline uint32_t sectors_of(const line_access *lines, uint32_t count) {
     uint32_t sectors = 0;
@@ -124,7 +127,7 @@ ALWAYS_INLINE coalesced coalesce_in_place(coalescer *c, const record *r, const w
         return coalesced_in(c,
                             local ? coalesce_afresh(c, r, site, origin)
                                   : c->merge(c, r->tail, lane_count(r->mask), site->width, origin));
-    uint64_t base = origin + (local ? local_address(c, r->base) : r->base);
+    uint64_t base = origin + (local ? local_address(r->base) : r->base);
     uint64_t base_line = base >> c->layout.line_shift;
     uint64_t offset = base - (base_line << c->layout.line_shift);
     shape_key key = coalescing_key(r, site, local, offset);

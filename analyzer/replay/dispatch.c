@@ -10,6 +10,8 @@
 // Below this, waking other threads costs more than they save.
 enum { FEWEST_PARALLEL_RECORDS = 1 << 13 };
 
+enum { REFILL_LAPS = 3 };
+
 typedef struct {
     sm_state *sm;
     uint32_t room;
@@ -63,6 +65,17 @@ static uint32_t shuffled_start(const dispatcher *d) {
     return (uint32_t)(d->dealt ? hash_below(d->dealt + (launch << 32), sms) : launch % 4 * sms / 4);
 }
 
+// A grid that fits lands on the same SMs each time, except in a program's first launch. There the
+// early SMs get their turns sooner, which moves the later blocks on by about a GPC.
+static bool is_dealt_unlike_later_launches(const dispatcher *d) {
+    enum { FEWEST_BLOCKS_PER_SM = 3 };
+    const trace_event *events = d->setup.trace->events.items;
+    bool first = !d->setup.launch;
+    for (size_t i = 0; first && i < d->machine->next_event; i++)
+        first = events[i].info.kind != WS_FILL; // which the driver does with a launch
+    return first && d->setup.blocks >= FEWEST_BLOCKS_PER_SM * (uint64_t)d->setup.sms;
+}
+
 static void deal(dispatcher *d, uint64_t time) {
     machine *m = d->machine;
     const gpu *g = m->setup->gpu;
@@ -70,11 +83,17 @@ static void deal(dispatcher *d, uint64_t time) {
     uint64_t before = d->dealt;
     if (g->dispatch.shuffled && d->setup.blocks > (uint64_t)sms * d->setup.resident_blocks)
         d->next_sm = shuffled_start(d);
+    else if (g->dispatch.shuffled && is_dealt_unlike_later_launches(d))
+        d->next_sm = (uint32_t)(sms / g->gpcs) % sms;
     vacancy *vacancies = d->vacancies;
-    for (uint32_t i = 0; i < sms; i++) {
-        sm_state *sm = &m->sms[(d->next_sm + i) % sms];
-        if (sm->dispatch_at == time)
-            vacancies[count++] = (vacancy){sm, sm_make_room(sm, &m->context, time)};
+    // On hardware, blocks that replace others go to a few SMs of one GPC, and then to the next GPC.
+    uint32_t laps = g->dispatch.shuffled && before ? REFILL_LAPS : 1;
+    for (uint32_t lap = 0; lap < laps; lap++) {
+        for (uint32_t i = lap; i < sms; i += laps) {
+            sm_state *sm = &m->sms[(d->next_sm + i) % sms];
+            if (sm->dispatch_at == time)
+                vacancies[count++] = (vacancy){sm, sm_make_room(sm, &m->context, time)};
+        }
     }
     if (!before && count == sms && g->dispatch.early_sms)
         offer_with_early_turns(d, vacancies);

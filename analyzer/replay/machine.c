@@ -1,6 +1,7 @@
 #include "analyzer/replay/machine.h"
 
 #include "analyzer/footprint/memory_budget.h"
+#include "base/sort.h"
 
 #include <omp.h>
 
@@ -26,6 +27,7 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .fill_latency = g->l1.fill_latency,
         .fill_backlog = g->l1.fill_backlog,
         .fill_spread = g->l1.fill_spread,
+        .period_mask = (UINT64_C(1) << bit_length(g->l1.fill_period / 2)) - 1,
         .partition = partition_of_sm(g, sm),
         .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
     };
@@ -67,7 +69,7 @@ static void build_workers(machine *m) {
     m->sm_shares = work_shares_new((uint32_t)g->sms, (uint32_t)m->threads);
     m->workers = NEW(sm_worker, (size_t)m->threads);
     for (int t = 0; t < m->threads; t++) {
-        m->workers[t].coalescer = coalescer_new(m->sms[0].l1s[0].layout, g->sms * MAX_SM_WARPS);
+        m->workers[t].coalescer = coalescer_new(m->sms[0].l1s[0].layout);
         size_t lines = BATCH_LINES + m->workers[t].coalescer->most_lines;
         m->workers[t].batch.lines = reallocate(NULL, lines, sizeof(line_access));
         m->workers[t].batch.outcomes = reallocate(NULL, lines, sizeof(l1_outcome));
@@ -165,6 +167,8 @@ static void prepare_l2s(machine *m, size_t launch) {
            t->events.items[m->next_event].sequence < t->launches.items[launch].sequence)
         m->next_event++;
     for (size_t h = 0; h < m->pass->count; h++) {
+        if (m->l2s[h] && !m->setup->cold && !launch && m->next_event)
+            l2_take_foreign_lines(m->l2s[h]);
         if (m->l2s[h] && m->setup->cold)
             l2_empty(m->l2s[h]);
         else if (m->l2s[h] && m->next_event > first)
@@ -243,7 +247,8 @@ static bool run_launch(machine *m, size_t launch, ws_error *error) {
     // The next launch starts with a window of its own, once every fill has arrived.
     for (uint32_t sm = 0; sm < g->sms; sm++)
         m->time = MAX(m->time, m->sms[sm].done_at);
-    m->time += g->l1.fill_backlog + g->l1.fill_latency + g->l1.fill_spread + 2 * WINDOW_CYCLES;
+    m->time += g->l1.fill_backlog + g->l1.fill_latency + g->l1.fill_spread + g->l1.fill_period +
+               2 * WINDOW_CYCLES;
     m->time -= m->time % WINDOW_CYCLES;
     return ok;
 }
@@ -259,6 +264,7 @@ bool machine_run(const replay_setup *setup, const replay_job *job, const pass_pl
                     .instruction_cycles = setup->gpu->sm.instruction_cycles,
                     .hierarchies = pass->count,
                     .observed = job->pair_count ? pass->plan_of_pair[0] : 0,
+                    .takes_turns = setup->gpu->sm.warp_order == ORDER_ROUND_ROBIN,
                     .tracks_ages = setup->gpu->sm.warp_order == ORDER_GREEDY_THEN_OLDEST},
     };
     size_t end = t->launches.count;

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t dispatch_at; // when it next has room for a block, and must wait for the dispatcher
     uint64_t occupied, starting; // block slots: in use, and dealt but not yet read
     uint64_t turn;               // warp slots that are yet to go in this round
+    uint64_t next_turn;          // and those that go in the next, though their loads are not back
     uint32_t last_warp;
     uint64_t done_at, issue_cycles, blocks_run, last_visit_accesses;
     l1_cache *l1s; // the first sets the pace
@@ -63,7 +64,7 @@ typedef struct {
     size_t hierarchies, observed;
     uint32_t block_warps, resident_blocks;
     uint64_t start_time, window_start, window_end;
-    bool follows_times, tracks_ages;
+    bool follows_times, tracks_ages, takes_turns;
     bool all_dealt;
     uint64_t first_time, overlap_distance;
     uint64_t global_origin, instruction_cycles; // nearer to hand

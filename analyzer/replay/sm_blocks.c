@@ -8,7 +8,7 @@ enum { DISPATCHES_PER_LIFE = 16 };
 
 void sm_begin_launch(sm_state *sm, const sm_context *context) {
     sm->clock = sm->dispatch_at = sm->done_at = context->start_time;
-    sm->occupied = sm->starting = sm->turn = sm->issue_cycles = sm->blocks_run = 0;
+    sm->occupied = sm->starting = sm->turn = sm->next_turn = sm->issue_cycles = sm->blocks_run = 0;
     sm->last_warp = 0;
     for (uint32_t warp = 0; warp < MAX_SM_WARPS; warp++)
         sm_set_ready(sm, warp, NEVER);
@@ -65,6 +65,14 @@ static void end_block(sm_state *sm, const sm_context *context, sm_block *block) 
         sm->dispatch_at = MIN(sm->dispatch_at, block->free_at);
 }
 
+// A block's warps start close together, and only roughly in order.
+static uint64_t start_delay(const gpu *g, uint64_t ordinal, uint64_t warp) {
+    enum { OUT_OF_ORDER_WARPS = 3 };
+    uint64_t step = g->sm.warp_start_cycles;
+    return hash_below(ordinal, g->sm.start_spread) + warp * step +
+           hash_below(ordinal * MAX_SM_WARPS + warp, OUT_OF_ORDER_WARPS * step);
+}
+
 void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
     FOR_EACH_BIT (slot, sm->starting) {
         sm_block *block = &sm->blocks[slot];
@@ -82,8 +90,7 @@ void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
                 continue;
             block->live |= UINT64_C(1) << warp;
             sm->block_of[warp] = (uint8_t)slot;
-            uint64_t delay = hash_below(block->ordinal * MAX_SM_WARPS + warp - first,
-                                        context->gpu->sm.start_spread);
+            uint64_t delay = start_delay(context->gpu, block->ordinal, warp - first);
             sm_set_ready(sm, warp, sm_issue_time(context, next, sm->clock + delay));
         }
     }

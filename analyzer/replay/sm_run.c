@@ -1,12 +1,12 @@
 // An SM issues its warps' records, one at a time. Compiled for each instruction set.
 //
 // A request takes a cycle for each line or shared-memory wavefront. A trace does not say which
-// loads depend on which, so the code's layout decides: a warp issues a group of loads at once, and
-// waits for them all before its next record. It waits for no store.
+// loads depend on which, so the code's layout decides: a warp issues a group of loads in its next
+// turns, and waits for them all before its next record. It waits for no store.
 #include "analyzer/caches/l1_serve.h"
 #include "analyzer/replay/sm_batch.h"
 
-enum { NO_WARP = MAX_SM_WARPS };
+enum { NO_WARP = MAX_SM_WARPS, PREFETCHED_LINES = 2 };
 
 ALWAYS_INLINE uint32_t oldest_of(const sm_state *sm, uint64_t warps) {
     uint32_t oldest = (uint32_t)__builtin_ctzll(warps);
@@ -23,7 +23,11 @@ static uint32_t earliest_warp(const sm_state *sm) {
 // In round-robin order, each warp that is ready when a round begins goes once. If none is ready,
 // the clock moves on; if that takes it to `until`, there is no warp.
 ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint64_t until) {
-    if (!sm->turn) {
+    if (!sm->turn && sm->next_turn) {
+        sm->turn =
+            sm->next_turn | simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
+        sm->next_turn = 0;
+    } else if (!sm->turn) {
         uint16_t wake = simd_least_of_64(sm->wakes);
         uint64_t earliest =
             LIKELY(wake < UINT16_MAX) ? sm->wake_window + wake : sm->ready_at[earliest_warp(sm)];
@@ -166,7 +170,7 @@ ALWAYS_INLINE bool overlaps(const sm_context *context, const ws_site *load, bool
 // Records were decoded long before they are issued, and have left the CPU's cache.
 ALWAYS_INLINE void prefetch_records(const record *next, bool listed) {
     enum { LISTED_LINES = RECORD_MAX_WORDS * sizeof(uint64_t) / CPU_LINE_BYTES + 1 };
-    __builtin_prefetch((const char *)next + 2 * CPU_LINE_BYTES);
+    __builtin_prefetch((const char *)next + PREFETCHED_LINES * CPU_LINE_BYTES);
 #pragma GCC unroll 8
     for (int line = 1; listed && line <= LISTED_LINES; line++)
         __builtin_prefetch((const char *)next + line * CPU_LINE_BYTES);
@@ -195,8 +199,9 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
         sm_reach_barrier(sm, context, warp);
     } else {
         const record *next = run->begin;
+        uint64_t *turn = context->takes_turns ? &sm->next_turn : &sm->turn;
         if (i->does.kind == WS_LOAD)
-            sm->turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
+            *turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
         sm_set_ready(sm, warp, sm_issue_time(context, next, ready_at));
     }
 }
@@ -253,7 +258,8 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     uint64_t until = MIN(sm->dispatch_at, context->window_end);
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
-        __builtin_prefetch(sm->warps[warp].run.begin);
+        for (int line = 0; line <= PREFETCHED_LINES; line++)
+            __builtin_prefetch((const char *)sm->warps[warp].run.begin + line * CPU_LINE_BYTES);
     for (size_t h = 0; h < context->hierarchies; h++)
         cache_warm(&sm->l1s[h].cache, sm->last_visit_accesses);
     uint64_t first_tick = sm->l1s[0].cache.tick;

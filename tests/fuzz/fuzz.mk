@@ -6,12 +6,14 @@ FUZZ_BUILD = $(BUILD)/fuzz
 FUZZ_CFLAGS = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 TEST_PACKAGES += clang $(if $(filter fuzz%,$(MAKECMDGOALS)),libclang-rt-dev)
 
-.PHONY: fuzz
+.PHONY: fuzz fuzzers
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-fuzz-%: $(FUZZ_BUILD)/seeds
+fuzzers:
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
-	$(FUZZ_BUILD)/fuzz_$*
+	$(FUZZ_TARGETS:%=$(FUZZ_BUILD)/fuzz_%)
+
+fuzz-%: $(FUZZ_BUILD)/seeds fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
 	$(FUZZ_BUILD)/fuzz_$* -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 \
 	-print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_BUILD)/corpus/$* $</$*
