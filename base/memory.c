@@ -37,7 +37,7 @@ void memory_use_huge_pages(void) {
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     mallopt(M_TRIM_THRESHOLD, 4 * OWN_MAPPING_BYTES);
     advised_heap_end = sbrk(0);
-    // The heap's first pages are small already. This is never touched, and moves the rest past them.
+    // The heap's first pages are small already. This, never touched, moves the rest past them.
     static void *volatile skipped;
     skipped = reallocate(skipped, HUGE_PAGE_BYTES, 1);
 }

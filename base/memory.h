@@ -21,7 +21,7 @@
          bit##_rest &= bit##_rest - 1)
 
 #define ALLOCATOR __attribute__((returns_nonnull, warn_unused_result))
-ALLOCATOR void *allocate(size_t count, size_t size); // zeroed
+ALLOCATOR void *allocate(size_t count, size_t size);                           // zeroed
 ALLOCATOR void *allocate_aligned(size_t count, size_t size, size_t alignment); // likewise
 ALLOCATOR void *reallocate(void *old, size_t count, size_t size);
 ALLOCATOR char *text_format(const char *format, ...) PRINTF_LIKE(1);

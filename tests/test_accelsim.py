@@ -1,6 +1,7 @@
 """The Accel-Sim reader, on traces written here and on those that others have published."""
 
 import lzma
+import re
 import subprocess
 
 import foreign_traces as f
@@ -122,6 +123,14 @@ def test_opcodes(tmp_path, opcode, kind, space, width, hints):
 def test_ldmatrix_uses_only_the_lanes_of_its_matrices(tmp_path):
     trace = one_warp(tmp_path, "0040 ffffffff 1 R4 LDSM.16.MT88.2 1 R2 2 1 0x100 16 0")
     assert accesses(trace)[0][3] == 0xFFFF
+
+
+def test_lines_that_only_look_like_known_ones_are_still_read(tmp_path):
+    idle = ["0000 ffffffff 1 R1 MOV 0 0 0", "0010 ffffffff 1 R2 MOV 0 0 0"]
+    load = f"0020 00000001 0 LDG.E 1 R2 4 2 {BASE:#x} 0"
+    other_load = f"0010 ffffffff 1 R2 LDG.E 0 4 1 {BASE:#x} 4 0"
+    trace = one_warp(tmp_path, *idle, load, *idle, load, idle[0], other_load, *idle, *idle, load)
+    assert re.findall(r"gap (\d+)", run("dump", trace).stdout) == ["2", "2", "1", "4"]
 
 
 def test_a_pc_may_stand_for_two_instructions(tmp_path):

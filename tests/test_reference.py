@@ -54,15 +54,28 @@ def test_l1_load_misses_equal_accel_sims(shared):
 
 
 @pytest.mark.parametrize("name", ["mis_min", "local_array", "iterations", "sweep_32mib"])
-def test_output_depends_on_neither_threads_nor_instruction_set(h100_traces, name):
+@pytest.mark.parametrize("command", ["analyze", "compare --by sm --set l1.size=64K"])
+def test_output_depends_on_neither_threads_nor_instruction_set(h100_traces, name, command):
     def output(threads, simd):
-        arguments = ["compare", h100_traces[name], "--by", "sm", "--set", "l1.size=64K"]
+        arguments = [*command.split(), h100_traces[name]]
         environment = {**os.environ, "WARPSIGHT_SIMD": simd}
         return run(*arguments, "--format", "csv", "--threads", threads, env=environment).stdout
 
     expected = output(1, "portable")
     for threads, simd in [(1, ""), (2, "avx2"), (7, "")]:
         assert output(threads, simd) == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["misaligned_double", "pagerank_push", "async_copy", "l2_only_loads"]
+)
+@pytest.mark.parametrize("gpu, policy", [("h100", "hopper"), ("v100", "lru")])
+def test_a_policy_does_not_notice_those_beside_it(h100_traces, name, gpu, policy):
+    """Alone, it has a loop of its own and longer windows of the clock."""
+    arguments = [h100_traces[name], f"--gpu={gpu}"]
+    others = [f"--policy={other}" for other in ("fifo", "lifo", "random", "srrip")]
+    among = rows("compare", *arguments, f"--policy={policy}", *others)
+    assert [row for row in among if row["policy"] == policy] == rows("analyze", *arguments)
 
 
 @pytest.mark.parametrize("by", ["kernel", "pc", "line", "array", "sm", "block", "time"])

@@ -82,7 +82,7 @@ uint64_t launch_reader_block(const launch_reader *r, uint64_t ordinal) {
 }
 
 void launch_reader_read_ahead(launch_reader *r) {
-    frame_cache_read_ahead(r->frames, 2 * (uint32_t)omp_get_num_threads());
+    frame_cache_read_ahead(r->frames, (uint32_t)omp_get_num_threads());
 }
 
 static void let_go(launch_reader *r, held_frame *held) {

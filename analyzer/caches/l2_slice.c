@@ -4,19 +4,10 @@
 // home in one, which alone talks to DRAM; an SM of the other keeps a copy in its own. A write
 // updates the writer's partition and the home, and an atomic only the home. Equal reads from one
 // GPC merge while the first is being served. bench/hardware/probes/ has the evidence for each.
-#include "analyzer/caches/l2.h"
+#include "analyzer/caches/l2_routes.h"
 
 enum { MERGED = 1 << MAX_SECTORS_PER_LINE };
 enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
-
-// What follows from each message of a batch alone. Vector instructions work this out.
-enum { BATCH = 64 };
-typedef struct {
-    uint64_t tags[BATCH], sets[BATCH]; // in the SM's partition: the other's differ in bit 0
-    uint64_t prints[BATCH];
-    uint64_t fars[BATCH]; // 1 if the other partition is the line's home
-    uint64_t read_keys[BATCH], open_reads[BATCH], open_lines[BATCH];
-} routes;
 
 // The first two members are constants wherever this is used, as in l1_serve.h.
 typedef struct {
@@ -41,8 +32,7 @@ typedef struct {
     bool is_new;        // the line that was last entered
 } visit;
 
-// A side is NEAR, the SM's own partition, or 1.
-enum { NEAR };
+enum { NEAR, FAR }; // sides: the SM's own partition, and the other
 
 ALWAYS_INLINE uint32_t home_side(const visit *v) {
     return (uint32_t)v->routes->fars[v->number];
@@ -121,7 +111,7 @@ ALWAYS_INLINE uint64_t fetch(const visit *v, cache_line *line, uint32_t wanted, 
 ALWAYS_INLINE uint64_t read_present(const visit *v, cache_line *line, uint32_t *missing) {
     uint32_t sectors = v->sectors;
     uint64_t wait = line_wait(line, sectors, v->now);
-    if (LIKELY((wait <= v->dram_latency) | (home_side(v) != NEAR)))
+    if (LIKELY((wait <= v->dram_latency) | (home_side(v) == FAR)))
         return wait;
     *missing = sectors & line->pending;
     line->ready = (uint32_t)(v->now + v->dram_latency);
@@ -135,7 +125,7 @@ ALWAYS_INLINE uint64_t read_missing(visit *v, cache_line *line, uint32_t missing
         return fetch(v, line, wanted, missing, 0);
     ptrdiff_t slot = line - v->cache->lines;
     bool absent = !v->usual && line == v->absent;
-    uint64_t at_home = fetch(v, enter(v, !NEAR, 0), wanted, wanted, v->one_way);
+    uint64_t at_home = fetch(v, enter(v, FAR, 0), wanted, wanted, v->one_way);
     uint64_t wait = MAX(at_home, v->one_way) + v->one_way;
     if (!absent) // the lines may have moved, in a cache that grows
         expect(v, v->form == FORM_GROWING ? &v->cache->lines[slot] : line, is_new, wanted, wait);
@@ -267,28 +257,6 @@ ALWAYS_INLINE void describe_access(visit *v, uint64_t tick) {
         v->access->next_use = future_next_use(v->slice->future, tick);
 }
 
-ALWAYS_INLINE void route(const visit *v, const message *batch, size_t count, routes *restrict out) {
-    const l2_cache *l2 = v->l2;
-    const cache_shape shape = {l2->shape.sets, .index = v->usual ? INDEX_HASH : l2->shape.index};
-    const uint64_t far_bit = v->far_bit, first_set = v->slice_number * l2->slice_sets;
-    const uint64_t line_shift = l2->layout.line_shift, gpc_scale = l2->gpc_scale;
-    const uint64_t first_far_sm = far_bit ? (l2->gpu->sms + 1) / 2 : MAX_MODEL_SMS;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        uint64_t line = batch[i].line, label = batch[i].label;
-        uint64_t sm = label >> LABEL_SHIFT(sm) & UINT16_MAX, near = sm >= first_far_sm;
-        uint64_t sectors = label >> LABEL_SHIFT(sectors) & UINT8_MAX;
-        uint64_t home = l2_home_of(line << line_shift);
-        out->tags[i] = line << far_bit | near;
-        out->sets[i] = (cache_set_of(shape, line) - first_set) << far_bit | near;
-        out->prints[i] = cache_print_of(line);
-        out->fars[i] = (home & far_bit) ^ near;
-        out->read_keys[i] = line + ((sm * gpc_scale >> 32 << 8) + sectors) * GOLDEN_RATIO;
-        out->open_reads[i] = hash_below(out->read_keys[i], OPEN_READS);
-        out->open_lines[i] = hash_below(out->tags[i], OPEN_READS);
-    }
-}
-
 // Returns how many it served.
 ALWAYS_INLINE size_t serve_next(visit *v, const message *m, const message *end, counters *rows) {
     v->message = m;
@@ -332,8 +300,8 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
         read_through(slice->open_reads, slice->open_lines + OPEN_READS);
     const message *end = messages->items + messages->count;
     for (const message *batch = messages->items; batch < end; batch += v.number) {
-        size_t count = MIN(BATCH, (size_t)(end - batch));
-        route(&v, batch, count, &batch_routes);
+        size_t count = MIN(ROUTE_BATCH, (size_t)(end - batch));
+        find_routes(l2, number, usual ? INDEX_HASH : l2->shape.index, batch, count, &batch_routes);
         for (v.number = 0; v.number < count;) {
             const message *m = &batch[v.number];
             v.counts = &rows[m->row];

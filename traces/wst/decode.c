@@ -1,6 +1,8 @@
 // Compiled for each instruction set.
 #include "traces/wst/records.h"
 
+enum { PREFETCHED_WORDS = 256 };
+
 typedef struct {
     byte_reader columns[WST_COLUMNS];
     uint64_t bit_at, time;
@@ -122,6 +124,7 @@ static uint64_t *decode_run(decoder *d, frame_history *history, byte_reader cont
         h->run = run;
         h->mask = d->mask;
         record *r = (record *)out;
+        __builtin_prefetch(out + PREFETCHED_WORDS, 1); // another core may have read it last
         *r = (record){.mask = d->mask, .timed = d->timed, .site = h->site, .gap = h->gap};
         out += RECORD_WORDS;
         if (control & LISTED) {

@@ -22,6 +22,7 @@ struct frame_cache {
     pthread_cond_t changed;
     slot **slot_of_frame;
     uint32_t asked_end, read_end; // past the furthest frame asked for, and read ahead
+    bool is_reading_ahead;
     uint64_t clock;
     size_t lent_slots;
     bool keeps; // then each frame has a slot, and the index is `own_index`
@@ -186,11 +187,13 @@ void frame_cache_return(frame_cache *c, uint32_t frame, int32_t loans, size_t ru
     pthread_mutex_unlock(&c->lock);
 }
 
-void frame_cache_read_ahead(frame_cache *c, uint32_t depth) {
+void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
+    uint32_t least = MIN(2 * threads, SLOTS / 8), most = least + MIN(2 * threads, SLOTS / 8);
     pthread_mutex_lock(&c->lock);
     for (;;) {
-        uint32_t frame = MAX(c->read_end, c->asked_end);
-        if (frame >= c->index->frames.count || frame - c->asked_end >= MIN(depth, SLOTS / 4))
+        uint32_t frame = MAX(c->read_end, c->asked_end), ahead = frame - c->asked_end;
+        c->is_reading_ahead = ahead < (c->is_reading_ahead ? most : least);
+        if (frame >= c->index->frames.count || !c->is_reading_ahead)
             break;
         c->read_end = frame + 1;
         slot *vacant = vacate(c, frame);
