@@ -140,14 +140,14 @@ ALWAYS_INLINE held_frame *hold(launch_reader *r, frame_holder *h, uint32_t frame
     if (h->held.decoded && h->held.frame == frame)
         return &h->held;
     let_go(r, &h->held);
-    loan_book *book = is_last_run ? h->book : NULL;
+    loan_book *book = is_last_run && h->loan ? h->book : NULL;
     bool is_loan = false;
     const decoded_frame *decoded = book ? loan_book_borrow(book, r->frames, frame, &is_loan, error)
                                         : frame_cache_hold(r->frames, frame, &is_loan, error);
     if (!decoded)
         return NULL;
     h->book = book ? NULL : h->book;
-    held_frame *held = is_loan ? h->loan : &h->held;
+    held_frame *held = book && is_loan ? h->loan : &h->held;
     *held = (held_frame){decoded, frame, .is_loan = is_loan};
     return held;
 }

@@ -67,10 +67,10 @@ static uint32_t find_ranges(const merge_queue *q, uint32_t shard, message_range 
     for (const sm_messages *sm = q->sms; sm < q->sms + q->sm_count; sm++) {
         if (!sm->sealed)
             continue;
-        const message *begin = sm->log.items + (shard ? sm->shard_ends[shard - 1] : 0);
-        ranges[count] = (message_range){begin, sm->log.items + sm->shard_ends[shard]};
-        __builtin_prefetch(begin);
-        count += begin < ranges[count].end;
+        uint32_t begin = shard ? sm->shard_ends[shard - 1] : 0, end = sm->shard_ends[shard];
+        __builtin_prefetch(sm->log.items + begin);
+        if (begin < end)
+            ranges[count++] = (message_range){sm->log.items + begin, sm->log.items + end};
     }
     return count;
 }
@@ -87,7 +87,7 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
     uint32_t places[LONGEST_WINDOW_CYCLES / STEP_CYCLES], steps = q->window_cycles / STEP_CYCLES;
     memset(places, 0, steps * sizeof *places);
     for (uint32_t i = 0; i < count; i++) {
-        const message_range *ahead = &ranges[MIN(i + RANGES_AHEAD, count - 1)];
+        const message_range *ahead = &ranges[i + RANGES_AHEAD < count ? i + RANGES_AHEAD : i];
         const message *next = ahead->begin;
         for (const message *m = ranges[i].begin; m < ranges[i].end; m++) {
             __builtin_prefetch(next);

@@ -17,17 +17,16 @@ typedef struct {
 } sm_block;
 
 typedef struct {
-    uint32_t number;
+    // `ready_at` from the start of `wake_window`, cut to 16 bits, is much quicker to search.
+    _Alignas(CPU_LINE_BYTES) uint16_t wakes[MAX_SM_WARPS];
+    uint32_t number, last_warp;
     uint64_t clock;
     uint64_t dispatch_at; // when it next has room for a block, and must wait for the dispatcher
     uint64_t occupied, starting; // block slots: in use, and dealt but not yet read
     uint64_t turn;               // warp slots that are yet to go in this round
     uint64_t next_turn;          // and those that go in the next, though their loads are not back
-    uint32_t last_warp;
     uint64_t done_at, issue_cycles, blocks_run, last_visit_accesses;
     l1_cache *l1s; // the first sets the pace
-    // The same times from the start of `wake_window`, cut to 16 bits, are much quicker to search.
-    _Alignas(CPU_LINE_BYTES) uint16_t wakes[MAX_SM_WARPS];
     uint64_t wake_window, ready_at[MAX_SM_WARPS];
     uint8_t block_of[MAX_SM_WARPS], age_of[MAX_SM_WARPS], resident_warps;
     warp_cursor warps[MAX_SM_WARPS];

@@ -64,13 +64,15 @@ ALWAYS_INLINE request *add_to_batch(const stint *s, const instruction *i, coales
 ALWAYS_INLINE uint64_t serve(const stint *s, const instruction *i, coalesced found) {
     sm_state *sm = s->sm;
     bool is_usual = s->form != FORM_ANY_WAYS && !(i->does.hints & RARE_HINTS);
-    request *batched = s->alone && is_usual ? NULL : add_to_batch(s, i, found);
+    request *batched = NULL;
+    if (!s->alone || !is_usual)
+        batched = add_to_batch(s, i, found);
     if (!s->alone && UNLIKELY(s->context->job->rows == ROWS_BY_ARRAY) && i->does.space == WS_GLOBAL)
         return batch_set_pace_by_array(sm, s->context, s->worker);
     uint32_t row = row_of(s, i);
     counters *counts = &s->worker->rows[0][row];
     count_traffic(counts, &i->does, true, found.sectors);
-    if (batched)
+    if (!s->alone || !is_usual)
         batched->row = row;
     if (!is_usual)
         return batch_set_pace(sm, s->worker, batched);
