@@ -21,7 +21,11 @@ struct frame_cache {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     slot **slot_of_frame;
-    uint32_t asked_end, read_end; // past the furthest frame asked for, and read ahead
+    // The frames in which warps start, in the order of the warps. That of the file is not, if
+    // several streams wrote it.
+    VECTOR(uint32_t) openers;
+    uint32_t *place_of_opener;    // from 1; 0 for any other frame
+    uint32_t asked_end, read_end; // past the furthest opener asked for, and read ahead
     bool is_reading_ahead;
     uint64_t clock;
     size_t lent_slots;
@@ -31,6 +35,20 @@ struct frame_cache {
     size_t slot_count, slots_used;
     slot slots[];
 };
+
+static void list_openers(frame_cache *c) {
+    const index_entry *entries = c->index->entries.items;
+    c->place_of_opener = NEW(uint32_t, c->index->frames.count);
+    uint64_t started = 0;
+    for (size_t i = 0; i < c->index->entries.count; i++) {
+        started = i && entries[i].group == entries[i - 1].group ? started : 0;
+        if (entries[i].warps & ~started && !c->place_of_opener[entries[i].frame]) {
+            VECTOR_PUSH(c->openers, entries[i].frame);
+            c->place_of_opener[entries[i].frame] = (uint32_t)c->openers.count;
+        }
+        started |= entries[i].warps;
+    }
+}
 
 static frame_cache *create(const trace *t, size_t launch, const launch_index *index,
                            size_t slot_count) {
@@ -42,6 +60,7 @@ static frame_cache *create(const trace *t, size_t launch, const launch_index *in
                        PTHREAD_COND_INITIALIZER,
                        NEW(slot *, index->frames.count),
                        .slot_count = slot_count};
+    list_openers(c);
     return c;
 }
 
@@ -50,6 +69,8 @@ static void destroy(frame_cache *c) {
     for (size_t i = 0; i < c->slot_count; i++)
         decoded_frame_free(&c->slots[i].decoded);
     free(c->slot_of_frame);
+    free(c->openers.items);
+    free(c->place_of_opener);
     free(c);
 }
 
@@ -141,7 +162,7 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
 const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan,
                                       ws_error *error) {
     pthread_mutex_lock(&c->lock);
-    c->asked_end = MAX(c->asked_end, frame + 1);
+    c->asked_end = MAX(c->asked_end, c->place_of_opener[frame]);
     slot *s = NULL;
     while (!(s = c->slot_of_frame[frame]) || s->state != READY) {
         slot *vacant = s ? NULL : vacate(c, frame);
@@ -191,11 +212,12 @@ void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
     uint32_t least = MIN(2 * threads, SLOTS / 8), most = least + MIN(2 * threads, SLOTS / 8);
     pthread_mutex_lock(&c->lock);
     for (;;) {
-        uint32_t frame = MAX(c->read_end, c->asked_end), ahead = frame - c->asked_end;
+        uint32_t place = MAX(c->read_end, c->asked_end), ahead = place - c->asked_end;
         c->is_reading_ahead = ahead < (c->is_reading_ahead ? most : least);
-        if (frame >= c->index->frames.count || !c->is_reading_ahead)
+        if (place >= c->openers.count || !c->is_reading_ahead)
             break;
-        c->read_end = frame + 1;
+        c->read_end = place + 1;
+        uint32_t frame = c->openers.items[place];
         slot *vacant = vacate(c, frame);
         ws_error reported_when_needed;
         if (!vacant || !decode_into(c, vacant, frame, &reported_when_needed))

@@ -22,6 +22,6 @@ const decoded_frame *frame_cache_hold(frame_cache *cache, uint32_t frame, bool *
 void frame_cache_release(frame_cache *cache, uint32_t frame, size_t runs_taken);
 // The same for so many loans. A negative number adds to those of a frame that has one.
 void frame_cache_return(frame_cache *cache, uint32_t frame, int32_t loans, size_t runs_taken);
-// Decodes frames just past the furthest one asked for, in bursts large enough to keep so many
+// Decodes the frames in which the next blocks start, in bursts large enough to keep so many
 // threads equally busy.
 void frame_cache_read_ahead(frame_cache *cache, uint32_t threads);
