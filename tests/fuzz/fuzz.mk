@@ -3,7 +3,8 @@
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_BUILD = $(BUILD)/fuzz
-FUZZ_CFLAGS = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_CFLAGS = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+	-Wno-pass-failed
 TEST_PACKAGES += clang $(if $(filter fuzz%,$(MAKECMDGOALS)),libclang-rt-dev)
 
 .PHONY: fuzz fuzzers
