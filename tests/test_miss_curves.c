@@ -68,6 +68,26 @@ static void l2_curves_equal_replays(void **state) {
     check_curve(9, "l2", "sms=2 l1.size=1K l2.size=16K dram.fetch=64", false, (replay_options){0});
 }
 
+// A copy is read back from its end, so a cache of n lines hits exactly n times.
+static void a_copy_enters_the_curve_in_order_of_address(void **state) {
+    (void)state;
+    enum { LINES = 64, LINE_BYTES = 128 };
+    built_trace b = build_trace();
+    build_kernel(&b, "k", &(ws_site){.width = 4}, 1);
+    ws_write_event(b.writer, &(ws_event){.kind = WS_COPY_TO_DEVICE, .bytes = LINES * LINE_BYTES});
+    build_launch(&b, &(ws_launch){.grid = {1, 1, 1}, .block = {32, 1, 1}});
+    for (uint64_t line = LINES; line--;)
+        build_strided(&b, 0, 0, 0, 1, line * LINE_BYTES, 0);
+    trace *t = build_finish(&b);
+    gpu g = flat_gpu("l2.size=16K l2.ways=16 l2.slices=4 l2.copy_share=100");
+    results *r = locality_of(t, &g, (replay_options){0});
+    for (uint64_t lines = 4; lines <= LINES; lines *= 2)
+        assert_int_equal(misses_at(results_table(r, "miss_curve"), "l2", lines * LINE_BYTES),
+                         LINES - lines);
+    results_free(r);
+    trace_close(t);
+}
+
 // Enough uses for a tree of three levels, renumbered many times.
 static void distances_equal_places_in_a_list(void **state) {
     (void)state;
@@ -97,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(l1_curves_equal_replays),
         cmocka_unit_test(l2_curves_equal_replays),
+        cmocka_unit_test(a_copy_enters_the_curve_in_order_of_address),
         cmocka_unit_test(distances_equal_places_in_a_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,7 +29,7 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
             bytes = last - end;
             address = end + 1;
         }
-        merge_queue_seal(&l2->queue, sm);
+        l2_end_posting(l2, sm);
         if (!bytes || sm + 1 == l2->queue.sm_count) {
             l2_drain(l2, 0, STEP_CYCLES, NULL, sm > FEWEST_PARALLEL_LOGS);
             sm = UINT32_MAX;
