@@ -182,7 +182,7 @@ ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load
     counts->hits += lane_count(o->hits);
     counts->pending_hits += lane_count(o->pending);
     if (!o->misses)
-        return v->now + ((line->ready - (uint32_t)v->now) & (0U - (o->pending != 0)));
+        return v->now + line_wait(line, o->pending, v->now);
     counts->sector_misses += lane_count(o->misses);
     uint64_t arrival = fetch_more(v, line, o->misses);
     line_expect(line, o->misses, v->now, arrival);

@@ -28,7 +28,6 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     l2->records_future = records_future;
     if (lru)
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
-    l2->gpc_scale = g->gpcs * ((UINT64_C(1) << 32) / g->sms + 1);
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slice_shares = work_shares_new(l2->slice_count, (uint32_t)omp_get_max_threads());
     l2->slices = NEW(l2_slice, l2->slice_count);

@@ -47,7 +47,6 @@ typedef struct {
     uint32_t slice_sets, slice_count;
     uint64_t slice_scale;                       // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
-    uint64_t gpc_scale;                         // GPCs per SM, times 2^32
     bool records_future;
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;

@@ -16,14 +16,15 @@ typedef struct {
 // A constant `index` is what lets the loop be vectorised.
 ALWAYS_INLINE void find_routes(const l2_cache *l2, uint32_t slice, set_index index,
                                const message *batch, size_t count, routes *restrict out) {
+    const gpu *g = l2->gpu;
     const cache_shape shape = {l2->shape.sets, .index = index};
-    const uint64_t far_bit = l2->gpu->l2.partitions - 1, first_set = slice * l2->slice_sets;
-    const uint64_t line_shift = l2->layout.line_shift, gpc_scale = l2->gpc_scale;
-    const uint64_t first_of_second = far_bit ? (l2->gpu->sms + 1) / 2 : MAX_MODEL_SMS;
+    const uint64_t far_bit = g->l2.partitions - 1, first_set = slice * l2->slice_sets;
+    const uint64_t line_shift = l2->layout.line_shift;
+    const uint64_t gpc_scale = g->gpcs * ((UINT64_C(1) << 32) / g->sms + 1); // per SM, times 2^32
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         uint64_t line = batch[i].line, label = batch[i].label;
-        uint64_t sm = label >> LABEL_SHIFT(sm) & UINT16_MAX, partition = sm >= first_of_second;
+        uint64_t sm = label >> LABEL_SHIFT(sm) & UINT16_MAX, partition = partition_of_sm(g, sm);
         uint64_t sectors = label >> LABEL_SHIFT(sectors) & UINT8_MAX;
         uint64_t home = l2_home_of(line << line_shift);
         out->tags[i] = line << far_bit | partition;

@@ -59,8 +59,9 @@ typedef struct {
     bool given[96]; // by key: set since the last gpu_settle
 } gpu;
 
-static inline uint32_t partition_of_sm(const gpu *g, uint64_t sm) {
-    return (uint32_t)(sm * g->l2.partitions / g->sms);
+// There are at most two, so this needs no division.
+static inline uint64_t partition_of_sm(const gpu *g, uint64_t sm) {
+    return sm * g->l2.partitions >= g->sms;
 }
 
 // ---- gpu_keys.c ----

@@ -28,7 +28,7 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .fill_backlog = g->l1.fill_backlog,
         .fill_spread = g->l1.fill_spread,
         .period_mask = (UINT64_C(1) << bit_length(g->l1.fill_period / 2)) - 1,
-        .partition = partition_of_sm(g, sm),
+        .partition = (uint32_t)partition_of_sm(g, sm),
         .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
     };
     uint64_t sector_cost = rate ? (level->sector << FILL_FRACTION_BITS) / rate : 0;

@@ -36,7 +36,7 @@ ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint
         if (UNLIKELY(context->follows_times))
             return earliest_warp(sm);
         uint64_t ready = simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
-        if (UNLIKELY(context->gpu->sm.warp_order == ORDER_GREEDY_THEN_OLDEST))
+        if (UNLIKELY(!context->takes_turns))
             return sm->last_warp =
                        ready >> sm->last_warp & 1 ? sm->last_warp : oldest_of(sm, ready);
         sm->turn = ready;

@@ -98,7 +98,7 @@ void wst_encode_records(record_encoder *encoder, const uint64_t *words, const st
                         size_t run_count);
 void record_encoder_free(record_encoder *encoder);
 
-typedef struct decoded_frame {
+typedef struct {
     VECTOR(stored_run) runs;
     VECTOR(uint64_t) words;
 } decoded_frame;
