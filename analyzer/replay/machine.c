@@ -167,7 +167,7 @@ static void prepare_l2s(machine *m, size_t launch) {
            t->events.items[m->next_event].sequence < t->launches.items[launch].sequence)
         m->next_event++;
     for (size_t h = 0; h < m->pass->count; h++) {
-        if (m->l2s[h] && !m->setup->cold && !launch && m->next_event)
+        if (m->l2s[h] && !launch && replay_starts_with_foreign_lines(m->setup))
             l2_take_foreign_lines(m->l2s[h]);
         if (m->l2s[h] && m->setup->cold)
             l2_empty(m->l2s[h]);

@@ -102,6 +102,14 @@ typedef struct {
     results *notes; // may be NULL
 } replay_job;
 
+// Whether L2 starts with lines that are not the program's: the host did something before it ran.
+static inline bool replay_starts_with_foreign_lines(const replay_setup *setup) {
+    const trace *t = setup->trace;
+    return !setup->cold && setup->gpu->l2.hints && setup->gpu->l2.foreign_share &&
+           t->events.count && t->launches.count &&
+           t->events.items->sequence < t->launches.items->sequence;
+}
+
 bool replay(const replay_setup *setup, const replay_job *job, ws_error *error);
 
 // Notes and settings for any result of this setup: the GPU, the start, what the trace lacks.

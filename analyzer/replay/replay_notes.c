@@ -49,9 +49,10 @@ void replay_describe(const replay_setup *setup, results *r) {
     else
         results_note(r, "Warm start: %s%s.", l1,
                      g->l2.cache.size ? ", and L2 keeps earlier launches and host copies" : "");
-    if (!setup->cold && g->l2.hints && g->l2.foreign_share && setup->trace->events.count)
-        results_note(r, "Part of L2 starts out taken, as under Nsight Compute, so less of a host "
-                        "copy survives: see l2.foreign_share.");
+    if (replay_starts_with_foreign_lines(setup))
+        results_note(r,
+                     "Under lru, part of L2 starts out taken, as with Nsight Compute, so less of "
+                     "a host copy survives: see l2.foreign_share.");
     trace_describe(setup->trace, setup->selected, r);
     note_misfits(setup, r);
 }
