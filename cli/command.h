@@ -25,3 +25,10 @@ typedef struct {
 // Parses a command line that is made of these groups, up to one of all zeros. `help` is argp's
 // text: a description, then \v, then an example. A mistake ends the process.
 void parse_arguments(int argc, char **argv, const char *help, option_group *groups);
+
+// The value of `option`, such as "--seed". A bad one ends the process.
+uint64_t option_count(struct argp_state *state, const char *option, const char *text,
+                      uint64_t least, uint64_t most);
+// The same for a position among `names`, each of which is a `kind`, such as "format".
+size_t option_position(struct argp_state *state, const char *option, const char *text,
+                       const char *kind, const char *const *names, size_t count);

@@ -1,6 +1,5 @@
 #include "analyzer/divergence/divergence.h"
 #include "analyzer/counts/tally.h"
-#include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/study.h"
 
@@ -17,10 +16,7 @@ static error_t parse_group(int key, char *argument, struct argp_state *state) {
                                          "divergence_lines", "divergence_arrays"};
     if (key != OPTION_BY)
         return ARGP_ERR_UNKNOWN;
-    ws_error error;
-    size_t by = 0;
-    if (!choose_name("group", argument, grouping_names, COUNT_OF(tables), &by, &error))
-        argp_failure(state, STATUS_FAILED, 0, "--by: %s", error.message);
+    size_t by = option_position(state, "--by", argument, "group", grouping_names, COUNT_OF(tables));
     ((output_options *)state->input)->table = tables[by];
     return 0;
 }

@@ -1,6 +1,5 @@
 #include "analyzer/hdf5/record_export.h"
 #include "base/output_file.h"
-#include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/dump_text.h"
 #include "cli/input.h"
@@ -13,7 +12,7 @@ typedef struct {
     input_options input;
     selection wanted;
     range_list blocks, warps, pcs;
-    size_t format; // 0 for text, 1 for CSV
+    bool as_csv;
     const char *output;
 } dump_options;
 
@@ -51,14 +50,14 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
                          error.message);
         return 0;
     case OPTION_FORMAT:
-        if (!choose_name("format", argument, formats, COUNT_OF(formats), &options->format, &error))
-            argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+        options->as_csv =
+            option_position(state, "--format", argument, "format", formats, COUNT_OF(formats)) == 1;
         return 0;
     case 'o':
         options->output = options->input.settings.output = argument;
         return 0;
     case ARGP_KEY_END:
-        if (options->output && options->format)
+        if (options->output && options->as_csv)
             argp_error(state, "-o writes HDF5: for CSV, redirect the output with >");
         return 0;
     default:
@@ -111,7 +110,7 @@ static bool dump_launch(dumper *d, size_t launch) {
 
 static bool dump(const dump_options *options, const trace *t, const bool *chosen, ws_error *error) {
     dumper d = {
-        .options = options, .trace = t, .printer = {stdout, options->format, t}, .error = error};
+        .options = options, .trace = t, .printer = {stdout, options->as_csv, t}, .error = error};
     if (!options->output)
         printer_begin(&d.printer);
     else if (!(d.export = record_export_open(options->output, t, error)))

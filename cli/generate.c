@@ -1,5 +1,4 @@
 #include "base/choice.h"
-#include "base/number.h"
 #include "base/output_file.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -9,7 +8,7 @@
 
 DECLARE_REGISTRY(generators);
 
-enum { GRAPH = 0x100, SEED, ITERATIONS, BLOCKS, BLOCK_THREADS };
+enum { OPTION_GRAPH = 0x100, OPTION_SEED, OPTION_ITERATIONS, OPTION_BLOCKS, OPTION_BLOCK_THREADS };
 
 typedef struct {
     generation generation;
@@ -18,11 +17,11 @@ typedef struct {
 
 static const struct argp_option option_list[] = {
     {"output", 'o', "OUT.wst", 0, "The trace to write", 0},
-    {"graph", GRAPH, "FILE", 0, "Use this DIMACS, METIS or Matrix Market graph", 0},
-    {"seed", SEED, "N", 0, "For every random choice (default 1)", 0},
-    {"iterations", ITERATIONS, "N", 0, "How often each kernel is launched (default 1)", 0},
-    {"blocks", BLOCKS, "N", 0, "At most this many blocks, which then loop over the work", 0},
-    {"block-threads", BLOCK_THREADS, "N", 0, "A multiple of 32 (default 256)", 0},
+    {"graph", OPTION_GRAPH, "FILE", 0, "Use this DIMACS, METIS or Matrix Market graph", 0},
+    {"seed", OPTION_SEED, "N", 0, "For every random choice (default 1)", 0},
+    {"iterations", OPTION_ITERATIONS, "N", 0, "How often each kernel is launched (default 1)", 0},
+    {"blocks", OPTION_BLOCKS, "N", 0, "At most this many blocks, which then loop over the work", 0},
+    {"block-threads", OPTION_BLOCK_THREADS, "N", 0, "A multiple of 32 (default 256)", 0},
     {0},
 };
 
@@ -41,40 +40,44 @@ static bool choose_generator(generation *g, const char *text, ws_error *error) {
            FAIL(error, "%s describes a generated graph, but --graph gives one", text);
 }
 
-static bool parse_number_option(generation *g, int key, const char *text, ws_error *error) {
-    switch (key) {
-    case SEED:
-        return parse_count(text, 0, UINT64_MAX, &g->seed, error) || FAIL_IN(error, "--seed");
-    case ITERATIONS:
-        return parse_count(text, 1, 1 << 24, &g->iterations, error) ||
-               FAIL_IN(error, "--iterations");
-    case BLOCKS:
-        return parse_count(text, 1, INT32_MAX, &g->blocks, error) || FAIL_IN(error, "--blocks");
-    default:
-        return (parse_count(text, WS_LANES, 1024, &g->block_threads, error) &&
-                (g->block_threads % WS_LANES == 0 ||
-                 FAIL(error, "%s is not a multiple of 32", text))) ||
-               FAIL_IN(error, "--block-threads");
-    }
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     generate_options *options = state->input;
-    ws_error error;
-    if (key == 'o')
+    generation *g = &options->generation;
+    switch (key) {
+    case 'o':
         options->output = argument;
-    else if (key == GRAPH)
-        options->generation.graph_path = argument;
-    else if (key == ARGP_KEY_ARG && !options->description)
+        return 0;
+    case OPTION_GRAPH:
+        g->graph_path = argument;
+        return 0;
+    case OPTION_SEED:
+        g->seed = option_count(state, "--seed", argument, 0, UINT64_MAX);
+        return 0;
+    case OPTION_ITERATIONS:
+        g->iterations = option_count(state, "--iterations", argument, 1, 1 << 24);
+        return 0;
+    case OPTION_BLOCKS:
+        g->blocks = option_count(state, "--blocks", argument, 1, INT32_MAX);
+        return 0;
+    case OPTION_BLOCK_THREADS:
+        g->block_threads = option_count(state, "--block-threads", argument, WS_LANES, 1024);
+        if (g->block_threads % WS_LANES)
+            argp_failure(state, STATUS_FAILED, 0, "--block-threads: %s is not a multiple of 32",
+                         argument);
+        return 0;
+    case ARGP_KEY_ARG:
+        if (options->description)
+            return ARGP_ERR_UNKNOWN;
         options->description = argument;
-    else if (key == ARGP_KEY_END && !(options->description && options->output))
-        argp_error(state, "name a generator, and the trace to write with -o");
-    else if (key < SEED || key > BLOCK_THREADS)
+        return 0;
+    case ARGP_KEY_END:
+        if (!options->description || !options->output)
+            argp_error(state, "name a generator, and the trace to write with -o");
+        return 0;
+    default:
         return ARGP_ERR_UNKNOWN;
-    else if (!parse_number_option(&options->generation, key, argument, &error))
-        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
-    return 0;
+    }
 }
 
 static void describe_generator(const ws_description *description, FILE *out) {
@@ -136,5 +139,5 @@ static int run(int argc, char **argv, ws_error *error) {
     return done ? STATUS_OK : STATUS_FAILED;
 }
 
-static const command generate = {"generate", "Write a synthetic trace", 44, run};
-REGISTER(commands, generate);
+static const command generate_command = {"generate", "Write a synthetic trace", 44, run};
+REGISTER(commands, generate_command);

@@ -1,10 +1,8 @@
 #include "analyzer/graph/graph.h"
-#include "base/number.h"
-#include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/study.h"
 
-enum { OPTION_BY = 0x7600, OPTION_STORES, OPTION_BETWEEN, OPTION_MAX_SHARERS };
+enum { OPTION_BY = 0x100, OPTION_STORES, OPTION_BETWEEN, OPTION_MAX_SHARERS };
 
 static const struct argp_option option_list[] = {
     {"by", OPTION_BY, "UNIT", 0, "Weigh edges by line (default), sector or 4-byte word", 0},
@@ -19,14 +17,10 @@ static const struct argp_option option_list[] = {
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     graph_request *request = state->input;
-    ws_error error;
-    size_t unit = 0;
-    uint64_t sharers = 0;
     switch (key) {
     case OPTION_BY:
-        if (!choose_name("unit", argument, graph_unit_names, GRAPH_UNITS, &unit, &error))
-            argp_failure(state, STATUS_FAILED, 0, "--by: %s", error.message);
-        request->unit = (graph_unit)unit;
+        request->unit = (graph_unit)option_position(state, "--by", argument, "unit",
+                                                    graph_unit_names, GRAPH_UNITS);
         return 0;
     case OPTION_STORES:
         request->with_stores = true;
@@ -35,9 +29,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         request->between = true;
         return 0;
     case OPTION_MAX_SHARERS:
-        if (!parse_count(argument, 2, UINT32_MAX, &sharers, &error))
-            argp_failure(state, STATUS_FAILED, 0, "--max-sharers: %s", error.message);
-        request->max_sharers = (uint32_t)sharers;
+        request->max_sharers =
+            (uint32_t)option_count(state, "--max-sharers", argument, 2, UINT32_MAX);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

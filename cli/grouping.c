@@ -1,10 +1,9 @@
 #include "cli/grouping.h"
 
 #include "analyzer/counts/tally.h"
-#include "base/suggest.h"
 #include "cli/command.h"
 
-enum { OPTION_BY = 0x7400 };
+enum { OPTION_BY = 0x100 };
 
 static const struct argp_option option_list[] = {
     {"by", OPTION_BY, "GROUP", 0,
@@ -16,10 +15,7 @@ static const struct argp_option option_list[] = {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     if (key != OPTION_BY)
         return ARGP_ERR_UNKNOWN;
-    ws_error error;
-    size_t by = 0;
-    if (!choose_name("group", argument, grouping_names, GROUPINGS, &by, &error))
-        argp_failure(state, STATUS_FAILED, 0, "--by: %s", error.message);
+    size_t by = option_position(state, "--by", argument, "group", grouping_names, GROUPINGS);
     *(grouping *)state->input = (grouping)by;
     return 0;
 }

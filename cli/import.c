@@ -1,4 +1,3 @@
-#include "base/number.h"
 #include "base/output_file.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -9,7 +8,7 @@ enum { OPTION_LEVEL = 0x100, MAX_LEVEL = 19 };
 typedef struct {
     input_options input;
     const char *output;
-    uint64_t level;
+    int level;
 } import_options;
 
 static const struct argp_option option_list[] = {
@@ -21,14 +20,12 @@ static const struct argp_option option_list[] = {
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     import_options *options = state->input;
-    ws_error error;
     switch (key) {
     case 'o':
         options->output = options->input.settings.output = argument;
         return 0;
     case OPTION_LEVEL:
-        if (!parse_count(argument, 1, MAX_LEVEL, &options->level, &error))
-            argp_failure(state, STATUS_FAILED, 0, "--level: %s", error.message);
+        options->level = (int)option_count(state, "--level", argument, 1, MAX_LEVEL);
         return 0;
     case ARGP_KEY_END:
         if (!options->output)
@@ -45,7 +42,7 @@ static bool import(const import_options *options, ws_error *error) {
         return false;
     memory_use_huge_pages();
     trace *t = input_import(options->input.path, &options->input.settings, output_file_path(file),
-                            (int)options->level, error);
+                            options->level, error);
     bool ok = output_file_finish(file, t, error);
     if (ok)
         print_trace_size(stderr, "Wrote", options->output, t);

@@ -1,12 +1,11 @@
 #include "cli/input.h"
 
-#include "base/number.h"
 #include "cli/command.h"
 
 #include <omp.h>
 
 enum {
-    OPTION_INPUT_FORMAT = 0x7200,
+    OPTION_INPUT_FORMAT = 0x100,
     OPTION_SKIP_MISSING,
     OPTION_THREADS,
     OPTION_KERNEL,
@@ -23,12 +22,7 @@ static const struct argp_option threads_list[] = {
 static error_t parse_threads(int key, char *argument, struct argp_state *state) {
     if (key != OPTION_THREADS)
         return ARGP_ERR_UNKNOWN;
-    ws_error error;
-    uint64_t threads;
-    if (parse_count(argument, 1, MAX_THREADS, &threads, &error))
-        omp_set_num_threads((int)threads);
-    else
-        argp_failure(state, STATUS_FAILED, 0, "--threads: %s", error.message);
+    omp_set_num_threads((int)option_count(state, "--threads", argument, 1, MAX_THREADS));
     return 0;
 }
 

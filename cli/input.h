@@ -1,5 +1,4 @@
-// The options of every command that reads a trace. List these among the children of the command's
-// argp, and at ARGP_KEY_INIT point their child_inputs entries at zeroed structs.
+// The options of every command that reads a trace. Their inputs start as zeroed structs.
 #pragma once
 
 #include "traces/input.h"

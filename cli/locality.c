@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/study.h"
 
-enum { OPTION_PCS = 0x7600 };
+enum { OPTION_PCS = 0x100 };
 
 static const struct argp_option option_list[] = {
     {"pcs", OPTION_PCS, "SELECTOR", 0,

@@ -7,7 +7,7 @@
 #include "policies/schedule.h"
 
 enum {
-    OPTION_GPU = 0x7300,
+    OPTION_GPU = 0x100,
     OPTION_SET,
     OPTION_POLICY,
     OPTION_L2_POLICY,

@@ -1,5 +1,4 @@
 // The options that set up a replay: the GPU, the start, the policies and the schedules.
-// List `model_argp` among a command's children, with a zeroed model_options as its input.
 #pragma once
 
 #include "analyzer/replay/replay.h"
@@ -18,6 +17,7 @@ typedef struct {
     uint64_t max_memory;
 } model_options;
 
+// Its input is a zeroed model_options.
 extern const struct argp model_argp;
 void model_options_free(model_options *options);
 

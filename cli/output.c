@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-enum { OPTION_FORMAT = 0x7100, OPTION_TABLE };
+enum { OPTION_FORMAT = 0x100, OPTION_TABLE };
 
 static const struct argp_option option_list[] = {
     {"format", OPTION_FORMAT, "FORMAT", 0, "text (default), csv or json", 0},
@@ -15,15 +15,13 @@ static const struct argp_option option_list[] = {
     {0},
 };
 
-static bool choose_format(output_options *options, const char *name, ws_error *error) {
-    const char *const names[] = {"text", "csv", "json", options->own_formats[0],
-                                 options->own_formats[1]};
-    size_t index = 0, count = FORMAT_OWN;
+static output_format choose_format(struct argp_state *state, const char *const *own,
+                                   const char *name) {
+    const char *const names[] = {"text", "csv", "json", own[0], own[1]};
+    size_t count = FORMAT_OWN;
     while (count < COUNT_OF(names) && names[count])
         count++;
-    bool known = choose_name("format", name, names, count, &index, error);
-    options->format = (output_format)index;
-    return known;
+    return (output_format)option_position(state, "--format", name, "format", names, count);
 }
 
 static bool check_save_path(const char *path, ws_error *error) {
@@ -44,7 +42,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     bool ok = true;
     switch (key) {
     case OPTION_FORMAT:
-        ok = choose_format(options, argument, &error);
+        options->format = choose_format(state, options->own_formats, argument);
         break;
     case OPTION_TABLE:
         options->table = argument;

@@ -1,7 +1,4 @@
 // The options of every command that makes tables: --format, --table and -o.
-//
-// List `output_argp` among the children of the command's argp, and at ARGP_KEY_INIT point its
-// child_inputs entry at a zeroed output_options.
 #pragma once
 
 #include "base/results.h"
@@ -18,6 +15,7 @@ typedef struct {
     const char *save_path; // likewise
 } output_options;
 
+// Its input is a zeroed output_options.
 extern const struct argp output_argp;
 
 // Saves the results if -o asks, and prints them. For an own format it prints only the notes, on

@@ -1,7 +1,5 @@
 #include "analyzer/hdf5/saved_results.h"
-#include "base/number.h"
 #include "base/output_file.h"
-#include "base/suggest.h"
 #include "cli/command.h"
 #include "plots/figure.h"
 
@@ -13,7 +11,7 @@ enum { OPTION_FORMAT = 0x100, OPTION_LAUNCH, OPTION_KEEP_SCRIPT, OPTION_NO_TITLE
 
 typedef struct {
     const char *input, *folder;
-    size_t format;
+    image_format format;
     VECTOR(uint64_t) launches;
     bool keep_script, untitled;
 } plot_options;
@@ -32,21 +30,17 @@ static const struct argp_option option_list[] = {
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     plot_options *options = state->input;
-    ws_error error;
-    uint64_t launch = 0;
     switch (key) {
     case 'o':
         options->folder = argument;
         break;
     case OPTION_FORMAT:
-        if (!choose_name("format", argument, image_format_names, COUNT_OF(image_format_names),
-                         &options->format, &error))
-            argp_error(state, "%s", error.message);
+        options->format =
+            (image_format)option_position(state, "--format", argument, "format", image_format_names,
+                                          COUNT_OF(image_format_names));
         break;
     case OPTION_LAUNCH:
-        if (!parse_count(argument, 1, UINT32_MAX, &launch, &error))
-            argp_error(state, "--launch: %s", error.message);
-        VECTOR_PUSH(options->launches, launch);
+        VECTOR_PUSH(options->launches, option_count(state, "--launch", argument, 1, UINT32_MAX));
         break;
     case OPTION_KEEP_SCRIPT:
         options->keep_script = true;

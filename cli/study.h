@@ -1,7 +1,7 @@
 // What every command that replays a trace has in common: its options, and what they open.
 //
 //     study s = {0};
-//     argp_parse(...);  // with study_argp as a child, and &s as that child's input
+//     parse_arguments(argc, argv, "Its help", (option_group[]){{&study_argp, &s}, {0}});
 //     bool ok = study_open(&s, "name", error) && its_analysis(&s.setup, s.results, error);
 //     return study_finish(&s, ok, error);
 #pragma once

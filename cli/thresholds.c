@@ -7,7 +7,7 @@
 
 #include <strings.h>
 
-enum { OPTION_FAIL_IF = 0x7600, MOST_REPORTED = 10, NAME_WIDTH = 40 };
+enum { OPTION_FAIL_IF = 0x100, MOST_REPORTED = 10, NAME_WIDTH = 40 };
 
 static const struct argp_option option_list[] = {
     {"fail-if", OPTION_FAIL_IF, "'COLUMN>VALUE'", 0,

@@ -4,7 +4,7 @@
 #include "analyzer/what_ifs/what_if.h"
 #include "cli/command.h"
 
-enum { OPTION_WHAT_IF = 0x7500 };
+enum { OPTION_WHAT_IF = 0x100 };
 
 static const struct argp_option option_list[] = {
     {"what-if", OPTION_WHAT_IF, "NAME[:KEY=VALUE]", 0,
