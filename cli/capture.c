@@ -1,5 +1,6 @@
 #include "base/number.h"
 #include "cli/command.h"
+#include "cli/trace_summary.h"
 #include "tracer/cuda/collect/collector.h"
 #include "tracer/cuda/collect/program.h"
 
@@ -87,10 +88,7 @@ static bool summarize(const char *path, ws_error *error) {
     trace *t = trace_open(path, error);
     if (!t)
         return false;
-    uint64_t records = 0;
     size_t incomplete = 0;
-    for (size_t i = 0; i < t->launches.count; i++)
-        records += t->launches.items[i].records;
     for (size_t i = 0; i < t->kernels.count; i++)
         incomplete += t->kernels.items[i].notes.count > 0;
     if (incomplete)
@@ -99,7 +97,7 @@ static bool summarize(const char *path, ws_error *error) {
                 incomplete, t->kernels.count);
     fprintf(stderr, "Wrote %s: %s launch%s, %s records, %s\n", path,
             number_grouped(t->launches.count).text, t->launches.count == 1 ? "" : "es",
-            number_grouped(records).text, number_bytes(t->file_bytes).text);
+            number_grouped(trace_records(t)).text, number_bytes(t->file_bytes).text);
     trace_close(t);
     return true;
 }

@@ -5,10 +5,9 @@
 #include "policies/policy.h"
 
 static bool add_default_policies(choice_list *policies, ws_error *error) {
-    static const char *const names[] = {"lru", "ideal", "lifo", "split"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(usual_policies); i++) {
         VECTOR_PUSH(*policies, (choice){0});
-        if (!policy_parse(names[i], &policies->items[i], error))
+        if (!policy_parse(usual_policies[i], &policies->items[i], error))
             return false;
     }
     return true;

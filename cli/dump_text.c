@@ -88,8 +88,7 @@ static void describe_site(FILE *out, const ws_site *site, bool has_pc) {
 }
 
 static const char *site_text(record_printer *p, uint32_t number) {
-    while (p->site_texts.count <= number)
-        VECTOR_PUSH(p->site_texts, NULL);
+    VECTOR_COVER(p->site_texts, number + 1);
     char **text = &p->site_texts.items[number];
     if (!*text) {
         size_t bytes;

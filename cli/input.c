@@ -102,3 +102,10 @@ static error_t parse_selection(int key, char *argument, struct argp_state *state
 }
 
 const struct argp selection_argp = {.options = selection_list, .parser = parse_selection};
+
+void describe_selection(const selection *wanted, results *r) {
+    if (wanted->kernel)
+        results_set(r, "kernel", "%s", wanted->kernel);
+    if (wanted->launches)
+        results_set(r, "launch", "%s", wanted->launches);
+}

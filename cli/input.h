@@ -1,6 +1,7 @@
 // The options of every command that reads a trace. Their inputs start as zeroed structs.
 #pragma once
 
+#include "base/results.h"
 #include "traces/input.h"
 #include "traces/selection.h"
 
@@ -21,3 +22,5 @@ extern const struct argp input_settings_argp;
 extern const struct argp threads_argp;
 // --kernel and --launch. Its input is a selection, for selection_resolve.
 extern const struct argp selection_argp;
+// Adds it to the settings of `r`.
+void describe_selection(const selection *wanted, results *r);

@@ -2,6 +2,7 @@
 
 #include "analyzer/footprint/memory_budget.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "policies/policy.h"
 #include "policies/schedule.h"
@@ -49,12 +50,23 @@ static bool apply_setting(gpu *g, const char *setting, ws_error *error) {
     return ok;
 }
 
-// Tried on a blank GPU at once, so that a slip is caught before a long import.
-static bool add_setting(model_options *options, const char *prefix, const char *text,
-                        ws_error *error) {
-    char *setting = text_format("%s%s", prefix, text);
-    VECTOR_PUSH(options->settings, setting);
-    return apply_setting(&(gpu){0}, setting, error);
+// Each is tried on a blank GPU at once, so that a slip is caught before a long import.
+static bool add_settings(model_options *options, const char *prefix, const char *text,
+                         ws_error *error) {
+    const char *equals = strchr(text, '='), *values = equals ? equals + 1 : text;
+    char *start = text_format("%s%.*s", prefix, (int)(values - text), text);
+    bool has_own_commas = text_ends_with(start, "policy=") || text_ends_with(start, "carveouts=");
+    const char *separators = options->takes_lists && !has_own_commas ? "," : "";
+    char *copy = text_copy(values);
+    bool ok = true;
+    for (char *rest = copy; ok && rest;) {
+        char *setting = text_format("%s%s", start, strsep(&rest, separators));
+        VECTOR_PUSH(options->settings, setting);
+        ok = apply_setting(&(gpu){0}, setting, error);
+    }
+    free(copy);
+    free(start);
+    return ok;
 }
 
 static bool add_choice(const model_options *options, choice_list *list, const char *text,
@@ -85,16 +97,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     bool ok = true;
     switch (key) {
     case OPTION_GPU:
+        VECTOR_PUSH(options->gpus, argument);
         options->gpu = argument;
         break;
     case OPTION_SET:
-        ok = add_setting(options, "", argument, &error);
+        ok = add_settings(options, "", argument, &error);
         break;
     case OPTION_WARP_ORDER:
-        ok = add_setting(options, "sm.warp_order=", argument, &error);
+        ok = add_settings(options, "sm.warp_order=", argument, &error);
         break;
     case OPTION_MAX_BLOCKS:
-        ok = add_setting(options, "sm.max_blocks=", argument, &error);
+        ok = add_settings(options, "sm.max_blocks=", argument, &error);
         break;
     case OPTION_POLICY:
         ok = add_choice(options, &options->policies, argument, &error);
@@ -137,9 +150,11 @@ void model_options_free(model_options *options) {
     for (size_t i = 0; i < options->settings.count; i++)
         free(options->settings.items[i]);
     free(options->settings.items);
+    free(options->gpus.items);
 }
 
-bool model_gpu(const model_options *options, const trace *t, gpu *g, results *r, ws_error *error) {
+bool model_gpu(const model_options *options, const trace *t, gpu *g, results *notes,
+               ws_error *error) {
     gpu_text reason = {0};
     if (options->gpu ? !gpu_load(g, options->gpu, error) : !gpu_for_trace(g, t, &reason, error))
         return false;
@@ -152,9 +167,22 @@ bool model_gpu(const model_options *options, const trace *t, gpu *g, results *r,
     }
     if (!gpu_settle(g, error))
         return FAIL_IN(error, "%s", g->name.text);
-    results_note(r, "GPU: %s (%s)%s%s.%s%s", g->name.text, g->checked.text,
-                 reason.text[0] ? ", chosen " : "", reason.text, changes, changes[0] ? "." : "");
+    if (notes)
+        results_note(notes, "GPU: %s (%s)%s%s.%s%s", g->name.text, g->checked.text,
+                     reason.text[0] ? ", chosen " : "", reason.text, changes,
+                     changes[0] ? "." : "");
     return true;
+}
+
+replay_setup model_setup(const model_options *options, const trace *t, const gpu *g,
+                         const bool *selected) {
+    return (replay_setup){t,
+                          g,
+                          options->schedules.items,
+                          selected,
+                          options->cold,
+                          options->keep_l1,
+                          options->max_memory};
 }
 
 policy_pair model_policies(const model_options *options) {

@@ -8,9 +8,16 @@
 typedef VECTOR(choice) choice_list;
 typedef VECTOR(policy_pair) pair_list;
 
+// What `compare` and `report` try when they are not told.
+static const char *const usual_policies[] = {"lru", "ideal", "lifo", "split"};
+
 typedef struct {
-    bool repeats; // set before parsing: policies and schedules may each be given several times
-    const char *gpu;
+    // These two are set before parsing.
+    bool repeats;     // policies and schedules may each be given several times
+    bool takes_lists; // KEY=A,B stands for the settings KEY=A and KEY=B
+
+    VECTOR(char *) gpus;                          // all that were given
+    const char *gpu;                              // the one in use; NULL for the trace's
     VECTOR(char *) settings;                      // KEY=VALUE
     choice_list policies, l2_policies, schedules; // there is always a schedule
     bool cold, keep_l1;
@@ -21,8 +28,12 @@ typedef struct {
 extern const struct argp model_argp;
 void model_options_free(model_options *options);
 
-// Chooses the GPU, applies the settings, and notes which it is.
-bool model_gpu(const model_options *options, const trace *t, gpu *g, results *r, ws_error *error);
+// Chooses the GPU and applies the settings. `notes`, unless NULL, is told which it is and why.
+bool model_gpu(const model_options *options, const trace *t, gpu *g, results *notes,
+               ws_error *error);
+// With the first schedule.
+replay_setup model_setup(const model_options *options, const trace *t, const gpu *g,
+                         const bool *selected);
 // The first policies given, or the preset's own.
 policy_pair model_policies(const model_options *options);
 // Every combination of them. Free `items`.

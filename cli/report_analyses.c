@@ -27,22 +27,21 @@ static void blank_beyond_l1(table *t, const char *policy_with_l2) {
 // which would take a third of the whole report's time.
 static bool compare_policies(const scenario *all, const policy_pair *in_use, results *r,
                              ws_error *error) {
-    static const char *const others[] = {"lru", "ideal", "lifo", "split"};
     const char *own = l1_policy_text(all->setup.gpu, in_use);
-    choice choices[COUNT_OF(others)] = {0};
-    policy_pair pairs[COUNT_OF(others) + 1] = {*in_use};
+    choice choices[COUNT_OF(usual_policies)] = {0};
+    policy_pair pairs[COUNT_OF(usual_policies) + 1] = {*in_use};
     size_t count = 1;
     bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
-        if (strcmp(others[i], own) == 0)
+    for (size_t i = 0; ok && i < COUNT_OF(usual_policies); i++) {
+        if (strcmp(usual_policies[i], own) == 0)
             continue;
-        ok = policy_parse(others[i], &choices[i], error);
+        ok = policy_parse(usual_policies[i], &choices[i], error);
         pairs[count++] = (policy_pair){.l1 = &choices[i], .l1_only = true};
     }
     ok = ok && compare(all, 1, pairs, count, BY_KERNEL, r, error);
     if (ok)
         blank_beyond_l1(results_table(r, "compare"), own);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
+    for (size_t i = 0; i < COUNT_OF(usual_policies); i++)
         choice_free(&choices[i]);
     return ok;
 }

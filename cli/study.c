@@ -30,14 +30,9 @@ bool study_open(study *s, const char *command_name, ws_error *error) {
         !(s->selected = selection_resolve(&s->selection, s->trace, error)) ||
         !model_gpu(&s->model, s->trace, &s->gpu, s->results, error))
         return false;
-    s->setup =
-        (replay_setup){s->trace,      &s->gpu,          s->model.schedules.items, s->selected,
-                       s->model.cold, s->model.keep_l1, s->model.max_memory};
+    s->setup = model_setup(&s->model, s->trace, &s->gpu, s->selected);
     replay_describe(&s->setup, s->results);
-    if (s->selection.kernel)
-        results_set(s->results, "kernel", "%s", s->selection.kernel);
-    if (s->selection.launches)
-        results_set(s->results, "launch", "%s", s->selection.launches);
+    describe_selection(&s->selection, s->results);
     return true;
 }
 

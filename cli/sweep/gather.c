@@ -47,7 +47,7 @@ static table *add_sweep_table(const sweep_plan *plan, results *r) {
     }
     add_result_columns(out, plan->by);
     show_if(out, trace_column.name, plan->paths.count);
-    show_if(out, "gpu", plan->gpus.count);
+    show_if(out, "gpu", plan->model.gpus.count);
     show_if(out, policy_column.name, plan->model.policies.count);
     show_if(out, l2_policy_column.name, plan->model.l2_policies.count);
     show_if(out, schedule_column.name, plan->model.schedules.count);
@@ -131,10 +131,7 @@ static void gather_settings(const sweep_plan *plan, const job_outcome *outcomes,
     for (size_t i = 0; first && i < first->settings.count; i++)
         if (all_jobs_have(plan, outcomes, &first->settings.items[i]))
             results_set(r, first->settings.items[i].key, "%s", first->settings.items[i].value);
-    if (plan->selection.kernel)
-        results_set(r, "kernel", "%s", plan->selection.kernel);
-    if (plan->selection.launches)
-        results_set(r, "launch", "%s", plan->selection.launches);
+    describe_selection(&plan->selection, r);
 }
 
 results *sweep_gather(const sweep_plan *plan, const job_outcome *outcomes) {

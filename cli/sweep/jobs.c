@@ -82,14 +82,11 @@ static bool replay_one(const sweep_plan *plan, const sweep_job *job, const share
     const model_options *m = &job->model;
     gpu g;
     // The model's own note would repeat the settings, which are columns here.
-    results *unwanted = results_new("");
-    bool ok = model_gpu(m, t->trace, &g, unwanted, error);
-    results_free(unwanted);
-    if (!ok)
+    if (!model_gpu(m, t->trace, &g, NULL, error))
         return false;
     results_note(found, "GPU: %s (%s).", g.name.text, g.checked.text);
-    scenario s = {.setup = {t->trace, &g, m->schedules.items, t->selected, m->cold, m->keep_l1,
-                            m->max_memory / (uint64_t)omp_get_num_threads()}};
+    scenario s = {.setup = model_setup(m, t->trace, &g, t->selected)};
+    s.setup.max_memory /= (uint64_t)omp_get_num_threads();
     replay_describe(&s.setup, found);
     if (plan->pairs.count == 1)
         return analyze(&s, plan->pairs.items, plan->by, found, error);

@@ -1,7 +1,6 @@
 #include "cli/sweep/plan.h"
 
 #include "base/output_file.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/grouping.h"
 
@@ -9,42 +8,14 @@
 
 enum { MAX_JOBS = 1 << 20 };
 
-static bool is_model_option(int key, const char *name) {
-    for (const struct argp_option *option = model_argp.options; option->name; option++)
-        if (option->key == key)
-            return strcmp(option->name, name) == 0;
-    return false;
-}
-
-// Hands the model each value of a list as an option of its own.
-static void pass_values(int key, const char *argument, struct argp_state *state) {
-    const char *equals = strchr(argument, '='), *values = equals ? equals + 1 : argument;
-    char *start = text_format("%.*s", (int)(values - argument), argument);
-    bool has_own_commas = text_ends_with(start, "policy=") || text_ends_with(start, "carveouts=");
-    char *copy = text_copy(values);
-    for (char *rest = copy; rest;) {
-        char *single = text_format("%s%s", start, strsep(&rest, has_own_commas ? "" : ","));
-        model_argp.parser(key, single, state);
-        free(single);
-    }
-    free(copy);
-    free(start);
-}
-
-static error_t parse_model_option(int key, char *argument, struct argp_state *state) {
-    sweep_plan *plan = state->input;
-    if (key == ARGP_KEY_ARG) {
-        VECTOR_PUSH(plan->paths, argument);
-        return 0;
-    }
-    if (key == ARGP_KEY_END && !plan->paths.count)
+static error_t parse_path(int key, char *argument, struct argp_state *state) {
+    text_list *paths = state->input;
+    if (key == ARGP_KEY_ARG)
+        VECTOR_PUSH(*paths, argument);
+    else if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "needs at least one INPUT");
-    if (is_model_option(key, "gpu"))
-        VECTOR_PUSH(plan->gpus, argument);
-    if (!is_model_option(key, "set") && !is_model_option(key, "max-blocks") &&
-        !is_model_option(key, "warp-order"))
-        return model_argp.parser(key, argument, state);
-    pass_values(key, argument, state);
+    else
+        return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
@@ -62,7 +33,7 @@ static void add_to_axis(sweep_plan *plan, char *setting) {
 }
 
 static bool count_jobs(sweep_plan *plan, ws_error *error) {
-    double jobs = (double)(MAX(plan->gpus.count, 1) * plan->model.schedules.count);
+    double jobs = (double)(MAX(plan->model.gpus.count, 1) * plan->model.schedules.count);
     for (size_t i = 0; i < plan->axes.count; i++)
         jobs *= (double)plan->axes.items[i].settings.count;
     if (jobs * (double)plan->paths.count > MAX_JOBS)
@@ -78,23 +49,23 @@ static bool check_names(const sweep_plan *plan, ws_error *error) {
     for (size_t i = 0; output && i < plan->paths.count; i++)
         if (!output_file_check(output, plan->paths.items[i], error))
             return false;
-    for (size_t i = 0; i < plan->gpus.count; i++)
-        if (!gpu_load(&(gpu){0}, plan->gpus.items[i], error))
+    for (size_t i = 0; i < plan->model.gpus.count; i++)
+        if (!gpu_load(&(gpu){0}, plan->model.gpus.items[i], error))
             return false;
     return true;
 }
 
 bool sweep_plan_parse(int argc, char **argv, sweep_plan *plan, ws_error *error) {
-    const struct argp lists_argp = {
-        .options = model_argp.options, .parser = parse_model_option, .args_doc = "INPUT..."};
-    *plan = (sweep_plan){.model.repeats = true};
+    static const struct argp paths_argp = {.parser = parse_path, .args_doc = "INPUT..."};
+    *plan = (sweep_plan){.model = {.repeats = true, .takes_lists = true}};
     parse_arguments(
         argc, argv,
         "Replays many traces under many settings, into one table. --set takes a list of values, "
         "and --gpu, --policy, --l2-policy and --schedule may be repeated. With -o, a sweep that "
         "was killed goes on where it stopped, and it can run under mpirun.\v"
         "Example:\n  warpsight sweep *.wst --set l1.size=32K,64K,128K --policy lru -o sizes.h5",
-        (option_group[]){{&lists_argp, plan},
+        (option_group[]){{&paths_argp, &plan->paths},
+                         {&model_argp, &plan->model},
                          {&input_settings_argp, &plan->input},
                          {&selection_argp, &plan->selection},
                          {&grouping_argp, &plan->by},
@@ -115,7 +86,6 @@ void sweep_plan_free(sweep_plan *plan) {
     free(plan->axes.items);
     free(plan->pairs.items);
     free(plan->paths.items);
-    free(plan->gpus.items);
     model_options_free(&plan->model);
 }
 
@@ -136,8 +106,8 @@ sweep_job sweep_job_at(const sweep_plan *plan, size_t number) {
         const text_list *settings = &plan->axes.items[i].settings;
         m.settings.items[i] = settings->items[take_digit(&number, settings->count)];
     }
-    if (plan->gpus.count)
-        m.gpu = plan->gpus.items[take_digit(&number, plan->gpus.count)];
+    if (m.gpus.count)
+        m.gpu = m.gpus.items[take_digit(&number, m.gpus.count)];
     return (sweep_job){plan->paths.items[number], m};
 }
 

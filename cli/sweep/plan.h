@@ -13,12 +13,12 @@ typedef struct {
 } sweep_axis;
 
 typedef struct {
-    model_options model; // first: model_argp's parser is handed the plan
+    model_options model;
     input_settings input;
     selection selection;
     output_options output;
     grouping by;
-    text_list paths, gpus;
+    text_list paths;
 
     VECTOR(sweep_axis) axes; // every key that was set, also to one value
     pair_list pairs;
