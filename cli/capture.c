@@ -1,5 +1,6 @@
 #include "base/number.h"
 #include "cli/command.h"
+#include "cli/input.h"
 #include "cli/trace_summary.h"
 #include "tracer/cuda/collect/collector.h"
 #include "tracer/cuda/collect/program.h"
@@ -30,14 +31,6 @@ static const struct argp_option option_list[] = {
     {0},
 };
 
-static void check_options(const capture_options *options, struct argp_state *state) {
-    ws_error error;
-    if (!options->output || !options->program)
-        argp_error(state, options->output ? "needs a program to run" : "needs -o OUT.wst");
-    if (!selection_check(&options->session.wanted, &error))
-        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     capture_options *options = state->input;
@@ -47,10 +40,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->output = argument;
         return 0;
     case OPTION_KERNEL:
-        options->session.wanted.kernel = argument;
-        return 0;
     case OPTION_LAUNCH:
-        options->session.wanted.launches = argument;
+        take_selection(state, &options->session.wanted, key == OPTION_KERNEL, argument);
         return 0;
     case OPTION_PROFILER:
         options->session.profiler_gated = true;
@@ -67,7 +58,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         state->next = state->argc;
         return 0;
     case ARGP_KEY_END:
-        check_options(options, state);
+        if (!options->output || !options->program)
+            argp_error(state, options->output ? "needs a program to run" : "needs -o OUT.wst");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

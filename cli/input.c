@@ -85,19 +85,22 @@ static const struct argp_option selection_list[] = {
     {0},
 };
 
+void take_selection(struct argp_state *state, selection *wanted, bool is_kernel, const char *text) {
+    const char **field = is_kernel ? &wanted->kernel : &wanted->launches;
+    if (*field)
+        argp_error(state, is_kernel ? "give --kernel once, as in 'first|second'"
+                                    : "give --launch once, as in 1,7-9");
+    *field = text;
+    ws_error error;
+    if (!selection_check(wanted, &error))
+        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_selection(int key, char *argument, struct argp_state *state) {
     if (key != OPTION_KERNEL && key != OPTION_LAUNCH)
         return ARGP_ERR_UNKNOWN;
-    selection *wanted = state->input;
-    const char **field = key == OPTION_KERNEL ? &wanted->kernel : &wanted->launches;
-    if (*field)
-        argp_error(state, key == OPTION_KERNEL ? "give --kernel once, as in 'first|second'"
-                                               : "give --launch once, as in 1,7-9");
-    *field = argument;
-    ws_error error;
-    if (!selection_check(wanted, &error))
-        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+    take_selection(state, state->input, key == OPTION_KERNEL, argument);
     return 0;
 }
 

@@ -22,5 +22,7 @@ extern const struct argp input_settings_argp;
 extern const struct argp threads_argp;
 // --kernel and --launch. Its input is a selection, for selection_resolve.
 extern const struct argp selection_argp;
-// Adds it to the settings of `r`.
+// The value of --kernel or else --launch. A bad or a second one ends the process.
+void take_selection(struct argp_state *state, selection *wanted, bool is_kernel, const char *text);
+// Adds the selection to the settings of `r`.
 void describe_selection(const selection *wanted, results *r);
