@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/dump_text.h"
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/trace_summary.h"
 #include "traces/launch_reader.h"
 
@@ -54,7 +55,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
             option_position(state, "--format", argument, "format", formats, COUNT_OF(formats)) == 1;
         return 0;
     case 'o':
-        options->output = options->input.settings.output = argument;
+        options->output = options->input.settings.output = option_hdf5_path(state, "-o", argument);
         return 0;
     case ARGP_KEY_END:
         if (options->output && options->as_csv)

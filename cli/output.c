@@ -24,22 +24,23 @@ static output_format choose_format(struct argp_state *state, const char *const *
     return (output_format)option_position(state, "--format", name, "format", names, count);
 }
 
-static bool check_save_path(const char *path, ws_error *error) {
+const char *option_hdf5_path(struct argp_state *state, const char *option, const char *path) {
     static const char *const other_kinds[] = {".csv", ".json", ".txt", ".dot", ".html", ".wst"};
     for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
         if (text_ends_with(path, other_kinds[i]))
-            return FAIL(error,
-                        "-o saves HDF5, so %s would not be what its name says. Name it RESULTS.h5, "
-                        "or choose a --format and redirect the output with >",
-                        path);
-    return output_file_check(path, NULL, error);
+            argp_failure(state, STATUS_FAILED, 0,
+                         "%s saves HDF5, so %s would not be what its name says. End the name in "
+                         ".h5, or choose a --format and redirect the output with >",
+                         option, path);
+    ws_error error;
+    if (!output_file_check(path, NULL, &error))
+        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
+    return path;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     output_options *options = state->input;
-    ws_error error;
-    bool ok = true;
     switch (key) {
     case OPTION_FORMAT:
         options->format = choose_format(state, options->own_formats, argument);
@@ -48,14 +49,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->table = argument;
         break;
     case 'o':
-        options->save_path = argument;
-        ok = check_save_path(argument, &error);
+        options->save_path = option_hdf5_path(state, "-o", argument);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
     }
-    if (!ok)
-        argp_failure(state, STATUS_FAILED, 0, "%s", error.message);
     return 0;
 }
 

@@ -17,7 +17,10 @@ typedef struct {
 
 // Its input is a zeroed output_options.
 extern const struct argp output_argp;
+// Returns `path`. One that is named as another kind of file, or cannot be written, ends the
+// process, so that long work is not lost to a typo.
+const char *option_hdf5_path(struct argp_state *state, const char *option, const char *path);
 
 // Saves the results if -o asks, and prints them. For an own format it prints only the notes, on
-// standard error. The folder of -o was tried while parsing, so long work is not lost to a typo.
+// standard error.
 bool output_emit(const output_options *options, const results *r, ws_error *error);

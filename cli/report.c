@@ -31,7 +31,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->output = argument;
         return 0;
     case OPTION_SAVE:
-        options->study.output.save_path = argument;
+        options->study.output.save_path = option_hdf5_path(state, "--save", argument);
         return 0;
     case ARGP_KEY_END:
         if (!options->output)
