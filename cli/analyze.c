@@ -10,7 +10,7 @@ static bool check_options(const study *s, const what_if_options *what_ifs, group
         return FAIL(error, "--what-if was given twice: `warpsight compare` takes several");
     results *empty = results_new("");
     add_result_columns(results_add_table(empty, "", ""), by);
-    bool ok = thresholds_check(&s->thresholds, empty, error);
+    bool ok = thresholds_check(&s->thresholds, empty, NULL, error);
     results_free(empty);
     return ok;
 }

@@ -40,7 +40,7 @@ static bool check_thresholds(const threshold_list *list, ws_error *error) {
         ok = limit->is_percentage || limit->limit == 0 ||
              FAIL(error, "--fail-if '%s': diff takes a change in percent, such as '%s>+5%%'",
                   limit->text, limit->column);
-    ok = ok && thresholds_check(list, metrics, error);
+    ok = ok && thresholds_check(list, metrics, NULL, error);
     results_free(metrics);
     return ok;
 }

@@ -56,9 +56,9 @@ void study_free(study *s) {
 }
 
 int study_finish(study *s, bool ok, ws_error *error) {
-    ok = ok && thresholds_check(&s->thresholds, s->results, error) &&
+    ok = ok && thresholds_check(&s->thresholds, s->results, s->output.table, error) &&
          output_emit(&s->output, s->results, error);
-    bool crossed = ok && thresholds_report(&s->thresholds, s->results);
+    bool crossed = ok && thresholds_report(&s->thresholds, s->results, s->output.table);
     study_free(s);
     return !ok ? STATUS_FAILED : crossed ? STATUS_THRESHOLD : STATUS_OK;
 }

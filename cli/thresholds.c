@@ -68,15 +68,25 @@ bool threshold_is_crossed(const threshold *t, double value) {
            (t->if_greater && value > t->limit);
 }
 
-static const table *table_with(const results *r, const char *name, size_t *at) {
+static size_t numeric_column(const table *t, const char *name) {
+    for (size_t at = 0; !(t->flags & TABLE_TEXT_ONLY) && at < t->columns.count; at++)
+        if (t->columns.items[at].type != COLUMN_TEXT &&
+            strcasecmp(t->columns.items[at].name, name) == 0)
+            return at;
+    return NO_COLUMN;
+}
+
+static const table *table_with(const results *r, const char *name, const char *asked, size_t *at) {
+    const table *found = NULL;
     for (size_t i = 0; i < r->tables.count; i++) {
         const table *t = r->tables.items[i];
-        for (*at = 0; !(t->flags & TABLE_TEXT_ONLY) && *at < t->columns.count; ++*at)
-            if (t->columns.items[*at].type != COLUMN_TEXT &&
-                strcasecmp(t->columns.items[*at].name, name) == 0)
-                return t;
+        size_t own = numeric_column(t, name);
+        if (own != NO_COLUMN && (!found || (asked && strcasecmp(t->name, asked) == 0))) {
+            found = t;
+            *at = own;
+        }
     }
-    return NULL;
+    return found;
 }
 
 static bool fail_no_column(const char *name, const results *r, ws_error *error) {
@@ -91,9 +101,10 @@ static bool fail_no_column(const char *name, const results *r, ws_error *error) 
 }
 
 // A limit in the wrong unit would always or never be crossed.
-static bool check_threshold(const threshold *t, const results *r, ws_error *error) {
+static bool check_threshold(const threshold *t, const results *r, const char *asked,
+                            ws_error *error) {
     size_t at = 0;
-    const table *found = table_with(r, t->column, &at);
+    const table *found = table_with(r, t->column, asked, &at);
     if (!found)
         return fail_no_column(t->column, r, error);
     bool is_ratio = found->columns.items[at].type == COLUMN_RATIO;
@@ -106,9 +117,10 @@ static bool check_threshold(const threshold *t, const results *r, ws_error *erro
     return true;
 }
 
-bool thresholds_check(const threshold_list *list, const results *r, ws_error *error) {
+bool thresholds_check(const threshold_list *list, const results *r, const char *asked,
+                      ws_error *error) {
     for (const threshold *t = list->items; t < list->items + list->count; t++)
-        if (!check_threshold(t, r, error))
+        if (!check_threshold(t, r, asked, error))
             return FAIL_IN(error, "--fail-if '%s'", t->text);
     return true;
 }
@@ -135,11 +147,11 @@ static void report_row(const threshold *crossed, const table *t, size_t row, siz
     fputc('\n', stderr);
 }
 
-bool thresholds_report(const threshold_list *list, const results *r) {
+bool thresholds_report(const threshold_list *list, const results *r, const char *asked) {
     size_t crossings = 0, at = 0;
     fflush(stdout);
     for (const threshold *limit = list->items; limit < list->items + list->count; limit++) {
-        const table *t = table_with(r, limit->column, &at);
+        const table *t = table_with(r, limit->column, asked, &at);
         for (size_t row = 0; t && row < table_rows(t); row++)
             if (threshold_is_crossed(limit, table_real_at(t, row, at)) &&
                 crossings++ < MOST_REPORTED)

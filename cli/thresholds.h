@@ -22,8 +22,9 @@ void thresholds_free(threshold_list *list);
 // False for NaN.
 bool threshold_is_crossed(const threshold *t, double value);
 
-// A threshold applies to every row of the first table that has its column.
-// Fails unless there is such a table for each, with numbers in that column.
-bool thresholds_check(const threshold_list *list, const results *r, ws_error *error);
+// A threshold applies to every row of one table that has numbers in its column: that named `asked`,
+// which may be NULL, or else the first. Fails unless there is such a table for each.
+bool thresholds_check(const threshold_list *list, const results *r, const char *asked,
+                      ws_error *error);
 // Names the rows that cross one on standard error, and returns whether there are any.
-bool thresholds_report(const threshold_list *list, const results *r);
+bool thresholds_report(const threshold_list *list, const results *r, const char *asked);

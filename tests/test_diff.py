@@ -105,3 +105,11 @@ def test_absolute_thresholds(after, threshold, status):
 def test_a_finding_can_fail_a_build(before, after):
     run("advise", before, "--fail-if", "saving>10%")
     assert "Strided load" in run("advise", after, "--fail-if", "saving>10%", status=1).stdout
+
+
+def test_a_threshold_tests_the_table_that_was_asked_for(tmp_path):
+    """Two loads use 4 bytes of each 32, and a dense store lifts the launch's share to 3/17."""
+    mixed = write(tmp_path / "mixed.csv", kernel("f", 32, stores=True))
+    threshold = ("--fail-if", "byte_use<15%")
+    run("divergence", mixed, *threshold)
+    assert "it is 0.125" in run("divergence", mixed, "--by", "pc", *threshold, status=1).stderr
