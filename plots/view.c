@@ -71,6 +71,8 @@ view *view_new(const results *r) {
     v->results = r;
     v->sector_bytes = view_size_setting(v, "l1.sector");
     v->sector_bytes = v->sector_bytes > 0 ? v->sector_bytes : USUAL_SECTOR_BYTES;
+    bool has_l2 = view_size_setting(v, "l2.size") > 0;
+    v->l2_sector_bytes = has_l2 ? view_size_setting(v, "l2.sector") : v->sector_bytes;
     find_kernels(v);
     size_t count = table_rows(v->kernels);
     const char **names = view_keep(v, NEW(const char *, count));

@@ -6,10 +6,11 @@
 
 typedef struct {
     const results *results;
-    const table *launches; // a row per launch, with its kernel and whatever counters there are
-    table *kernels;        // the same by kernel, with the costliest first
-    char **kernel_names;   // short and distinct, by row of `kernels`
-    double sector_bytes;   // the unit of all counters
+    const table *launches;  // a row per launch, with its kernel and whatever counters there are
+    table *kernels;         // the same by kernel, with the costliest first
+    char **kernel_names;    // short and distinct, by row of `kernels`
+    double sector_bytes;    // the unit of the counters up to L1
+    double l2_sector_bytes; // and of those of L2 and DRAM
     VECTOR(table *) own_tables;
     VECTOR(void *) own_memory;
 } view;

@@ -1,5 +1,6 @@
 """The page, as a browser shows it."""
 
+import re
 import resource
 
 import browser
@@ -88,3 +89,25 @@ def test_a_failed_write_keeps_the_earlier_page(saved, tmp_path):
 
 def test_the_input_is_not_overwritten(saved):
     assert "it is the input" in run("report", saved, "-o", saved, status=2).stderr
+
+
+def page_of_a_stream(folder, *options):
+    """It reads 2 MiB once, and writes 1 MiB."""
+    run("generate", "stream:elements=256K", "-o", "in.wst", cwd=folder)
+    run("analyze", "in.wst", "--cold", *options, "-o", "in.h5", cwd=folder)
+    run("report", "in.h5", "-o", "out.html", cwd=folder)
+    return (folder / "out.html").read_text()
+
+
+@pytest.mark.parametrize("setting", ["l1.sector=32", "l1.sector=128", "l2.sector=64"])
+def test_bytes_do_not_depend_on_the_size_of_a_sector(tmp_path, setting):
+    page = page_of_a_stream(tmp_path, "--set", setting)
+    assert re.findall(r"<span>([^<]*) read<", page) == ["2 MiB"] * 3
+    assert "<b>2 MiB</b> to and from DRAM" in page
+
+
+def test_a_bound_claims_no_traffic(tmp_path):
+    page = page_of_a_stream(tmp_path, "--policy", "bound")
+    assert "Kernels, costliest first" in page
+    assert "to and from" not in page
+    assert "0 B" not in page

@@ -64,7 +64,7 @@ void write_kernel(page *p, size_t kernel) {
     const char *name = table_text(p->view->kernels, kernel, "kernel");
     html(p, "<section id=kernel%zu>", kernel + 1);
     write_heading(p, kernel);
-    if (has_counters(p->view->kernels) && table_rows(p->view->kernels) > 1)
+    if (has_traffic(p->view->kernels) && table_rows(p->view->kernels) > 1)
         write_traffic(p, p->view->kernels, kernel);
     write_source(p, kernel);
     write_arrays(p, name);

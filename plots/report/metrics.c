@@ -58,7 +58,7 @@ double metric_value(view *v, metric m, const table *t, size_t row) {
     case METRIC_L2_HIT_RATE:
         return l2_hit_rate(t, row);
     case METRIC_L2_TRAFFIC:
-        return l2_sectors(t, row) * v->sector_bytes;
+        return l2_sectors(t, row) * v->l2_sector_bytes;
     case METRIC_L2_SHARE:
         return l2_sectors(t, row) /
                (column_sum(t, "l2_read_sectors") + column_sum(t, "l2_write_sectors") +
@@ -66,12 +66,16 @@ double metric_value(view *v, metric m, const table *t, size_t row) {
     case METRIC_DRAM_TRAFFIC:
         return (table_real(t, row, "dram_read_sectors") +
                 row_sum(t, row, NAMES("dram_write_sectors"))) *
-               v->sector_bytes;
+               v->l2_sector_bytes;
     default:
         return row_sum(
             t, row,
             NAMES("smem_load_wavefronts", "smem_store_wavefronts", "smem_atomic_wavefronts"));
     }
+}
+
+bool has_traffic(const table *counters) {
+    return has_counters(counters) && !isnan(table_real(counters, 0, "dram_read_sectors"));
 }
 
 void add_metric_columns(table *t, const metric *metrics) {

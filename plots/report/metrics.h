@@ -27,6 +27,8 @@ typedef enum {
 
 // Shares are of the whole of `counters`. NaN where a metric has no meaning.
 double metric_value(view *v, metric m, const table *counters, size_t row);
+// False for a policy that only bounds the misses in L1.
+bool has_traffic(const table *counters);
 void add_metric_columns(table *t, const metric *metrics);
 // Blanks for NO_ROW.
 void put_metrics(view *v, table *t, const metric *metrics, const table *counters, size_t row);

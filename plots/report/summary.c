@@ -110,8 +110,7 @@ static void write_kernels(page *p) {
 
 void write_summary(page *p) {
     view *v = p->view;
-
-    if (has_counters(v->kernels)) {
+    if (has_traffic(v->kernels)) {
         write_verdict(p);
         if (table_rows(v->kernels) > 1)
             html(p, "<h3>Traffic of all kernels</h3>");

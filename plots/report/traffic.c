@@ -13,7 +13,7 @@ static void write_arrow(page *p, const char *direction, double bytes, double mos
 
 void write_traffic(page *p, const table *t, size_t row) {
     view *v = p->view;
-    double sector = v->sector_bytes, most = 1;
+    double sector = v->l2_sector_bytes, most = 1;
     const double bytes[LINKS][2] = {
         {metric_value(v, METRIC_LOADED, t, row), metric_value(v, METRIC_STORED, t, row)},
         {sector * row_sum(t, row, NAMES("l2_read_sectors")), sector * row_sum(t, row, L2_WRITES)},
