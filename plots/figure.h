@@ -3,7 +3,7 @@
 
 #include "base/registry.h"
 #include "plots/charts/canvas.h"
-#include "plots/query.h"
+#include "plots/labels.h"
 
 #include <inttypes.h>
 

@@ -37,15 +37,6 @@ double l2_hit_rate(const table *t, size_t row);
 
 // Those of `names` whose cells are not all alike, or else the first.
 const char *const *varying_columns(view *v, const table *t, const char *const *names);
-// The row's cells in `names`, as "lru, reverse".
-const char *row_label(view *v, const table *t, size_t row, const char *const *names);
-// These give a dash for NaN.
-const char *bytes_text(view *v, double bytes);
-const char *percent_text(view *v, double ratio);
-// A count and its noun, as "1 launch" or "1,200 launches".
-const char *counted(view *v, uint64_t count, const char *one, const char *many);
-// A sentence that says how many were left out; "" if none was.
-const char *first_of(view *v, size_t shown, size_t all, const char *things);
 
 // What a row of a comparison may differ in.
 #define CONFIGURATION NAMES("policy", "l2_policy", "schedule", "what_if", "gpu")

@@ -6,5 +6,5 @@
 
 typedef void text_escaper(FILE *out, const char *text);
 
-// Knows %s, %d, %zu, %lu, %%, and %g and %f with a precision.
+// Knows %s, %d, %zu, %%, and %g and %f with a precision.
 void template_print(FILE *out, text_escaper *escape, const char *format, va_list arguments);

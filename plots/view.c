@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "plots/query.h"
 
-#include <inttypes.h>
-
 enum { KERNEL_NAME_WIDTH = 56, USUAL_SECTOR_BYTES = 32 };
 
 void *view_keep(view *v, void *memory) {
@@ -119,13 +117,6 @@ uint64_t view_busiest_launch(view *v, const table *t, const char *kernel) {
             return launch;
     }
     return 0;
-}
-
-const char *view_place(view *v, const table *t, size_t row) {
-    uint64_t line = table_count(t, row, "line");
-    if (line)
-        return view_format(v, "%s:%" PRIu64, basename(table_text(t, row, "file")), line);
-    return row_label(v, t, row, NAMES("pc"));
 }
 
 double view_size_setting(const view *v, const char *key) {

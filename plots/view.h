@@ -31,7 +31,5 @@ uint64_t view_kernel_launches(const view *v, size_t row);       // 0 if unknown
 const char *view_launch_kernel(const view *v, uint64_t launch); // "" if unknown
 // The launch of `kernel` that has the most going on in `t`; 0 if `t` has none of its launches.
 uint64_t view_busiest_launch(view *v, const table *t, const char *kernel);
-// Such as "spmv.cu:12"; without a line the PC, and without either "".
-const char *view_place(view *v, const table *t, size_t row);
 // A setting that is a size; 0 if there is none.
 double view_size_setting(const view *v, const char *key);

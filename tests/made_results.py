@@ -133,7 +133,7 @@ def everything(kernels, launches):
             {"file": "/src/gather.cu", "line": n, "text": text} for n, text in enumerate(SOURCE, 1)
         ],
         "sweep": [
-            {"trace": t, "l1.size": f"{2**n}K", "policy": policy, **counters(9, 11 - n + extra)}
+            {"trace": t, "l1.size": 1024 << n, "policy": policy, **counters(9, 11 - n + extra)}
             for t in ("a.wst", HOSTILE)
             for policy, extra in (("lru", 0), ("fifo", 1))
             for n in range(5, 9)

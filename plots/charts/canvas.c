@@ -14,7 +14,7 @@ static void escape(FILE *out, const char *text) {
         // An escape that starts with 0 would swallow a digit that follows it.
         after_escape = isdigit(*c) ? after_escape : !isalpha(*c) && !strchr(" .,:-+=()_/#%", *c);
         fprintf(out, after_escape ? "\\%03o" : "%c", *c < ' ' ? ' ' : *c);
-        // A zero-width joiner, since SVG output passes on "&#x" and all terminals expand "\U+".
+        // A word joiner, since SVG output passes on "&#x" and all terminals expand "\U+".
         if ((*c == '&' && c[1] == '#') || (*c == '\\' && c[1] == 'U'))
             fputs("\\342\\201\\240", out);
     }

@@ -57,7 +57,6 @@ typedef struct {
 } legend_entry;
 
 void canvas_begin(canvas *c);
-
 void canvas_end(canvas *c);
 void canvas_free(canvas *c);
 // The whole script. It writes to `output`, or for NULL to standard output.

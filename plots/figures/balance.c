@@ -10,7 +10,8 @@ static xy_chart panel(const char *x_title, const char *y_title) {
 }
 
 static bool draw(canvas *c, const table *rows) {
-    const char *measure = column_max(rows, "est_cycles") > 0 ? "est_cycles" : "load_sectors";
+    bool timed = column_max(rows, "est_cycles") > 0;
+    const char *measure = timed ? "est_cycles" : "load_sectors";
     double mean = column_sum(rows, measure) / (double)table_rows(rows);
     if (table_rows(rows) < 2 || mean == 0)
         return false;
@@ -18,7 +19,7 @@ static bool draw(canvas *c, const table *rows) {
                    view_format(c->view,
                                "Of %zu SMs at work, the busiest has %.2f times the mean %s.",
                                table_rows(rows), column_max(rows, measure) / mean,
-                               *measure == 'e' ? "estimated time" : "loads"));
+                               timed ? "estimated time" : "loads"));
     xy_chart cycles = panel(NULL, "Cycles"), sectors = panel("SM", "Sectors");
     cycles.no_legend = true;
     for (size_t row = 0; row < table_rows(rows); row++) {

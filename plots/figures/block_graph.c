@@ -160,8 +160,6 @@ static bool draw_nodes(canvas *c, const table *rows) {
 }
 
 static const figure_kind matrix = {"block-matrix", "graph_matrix", true, draw_matrix};
-
 static const figure_kind graph = {"block-graph", "edges", true, draw_nodes};
 REGISTER(figure_kinds, matrix);
-
 REGISTER(figure_kinds, graph);

@@ -53,7 +53,7 @@ static const char *name_array(view *v, const table *rows, size_t row) {
 }
 
 static const char *name_place(view *v, const table *rows, size_t row) {
-    const char *place = view_place(v, rows, row);
+    const char *place = place_text(v, rows, row);
     return *place ? place : "(no line)";
 }
 

@@ -49,8 +49,7 @@ static bool draw_comparison(canvas *c, const table *rows) {
 }
 
 static bool draw_unswept(canvas *c, const table *rows) {
-    const char *swept = results_get(c->view->results, "swept");
-    return (!swept || !*swept) &&
+    return !results_get(c->view->results, "swept") &&
            draw_groups(c, rows, "trace", sum_by(c->view, rows, NAMES("trace")));
 }
 

@@ -1,13 +1,10 @@
 // How often, how soon and by whom lines are used again.
+#include "base/sort.h"
 #include "plots/charts/bars.h"
 #include "plots/charts/xy.h"
 #include "plots/figure.h"
 
-// Bin n starts at 2^(n-1), and bin 0 holds only 0.
-static size_t power_bin(uint64_t value) {
-    return value ? (size_t)(64 - __builtin_clzll(value)) : 0;
-}
-
+// A value's bin is its bit_length: bin n starts at 2^(n-1), and bin 0 holds only 0.
 static void name_bins(view *v, axis *a, size_t first, size_t last) {
     static const char *const prefixes[] = {"", "K", "M", "G", "T", "P", "E"};
     for (size_t bin = first; bin <= last; bin++) {
@@ -28,14 +25,14 @@ static void draw_class(canvas *c, xy_chart chart, const table *rows, size_t last
     xy_add(&chart, "normal", NAN, NAN);
     for (size_t row = 0; row < table_rows(rows); row++)
         xy_add(&chart, table_text(rows, row, "kind"),
-               (double)power_bin(table_count(rows, row, "accesses")) - 1,
+               (double)bit_length(table_count(rows, row, "accesses")) - 1,
                table_real(rows, row, "lines"));
     xy_draw(c, &chart);
 }
 
 static bool draw_histograms(canvas *c, const table *rows) {
     const table *classes = sum_by(c->view, rows, NAMES("class"));
-    size_t last_bin = MAX(power_bin((uint64_t)column_max(rows, "accesses")), 4);
+    size_t last_bin = MAX(bit_length((uint64_t)column_max(rows, "accesses")), 4);
     double most_lines = column_max(sum_by(c->view, rows, NAMES("kind", "class")), "lines");
     canvas_heading(
         c, "Accesses per line: ideal against normal",
@@ -65,13 +62,13 @@ static bool draw_distances(canvas *c, const table *rows) {
                       .x = {"Other lines touched since the last use (bins double)", AXIS_NAMES},
                       .y = {"Share of the level's accesses", AXIS_PERCENT}};
     VECTOR_PUSH(chart.x.names, "new");
-    name_bins(v, &chart.x, 0, MAX(power_bin((uint64_t)column_max(rows, "distance")), 4));
+    name_bins(v, &chart.x, 0, MAX(bit_length((uint64_t)column_max(rows, "distance")), 4));
     const table *levels = sum_by(v, rows, NAMES("level"));
     for (size_t row = 0; row < table_rows(rows); row++) {
         const char *level = table_text(rows, row, "level");
         bool is_new = isnan(table_real(rows, row, "distance"));
         xy_add(&chart, level_name(level),
-               is_new ? 0 : (double)power_bin(table_count(rows, row, "distance")) + 1,
+               is_new ? 0 : (double)bit_length(table_count(rows, row, "distance")) + 1,
                table_real(rows, row, "accesses") /
                    table_real(levels, find_text(levels, "level", level), "accesses"));
     }
@@ -82,7 +79,6 @@ static bool draw_distances(canvas *c, const table *rows) {
 }
 
 static bool draw_curves(canvas *c, const table *rows) {
-
     xy_chart chart = {.x = {"Cache size (L1: of each SM)", AXIS_LOG_BYTES},
                       .y = {"Miss rate (% of sectors)", AXIS_PERCENT}};
     const table *own = where_count(c->view, rows, "simulated", 1);

@@ -34,7 +34,7 @@ static instruction describe(view *v, const table *rows) {
 static const char *name_pc(view *v, const table *sites, uint64_t pc) {
     size_t row = find_count(sites, "pc", pc);
     const char *detail = row == NO_ROW                     ? ""
-                         : table_count(sites, row, "line") ? view_place(v, sites, row)
+                         : table_count(sites, row, "line") ? place_text(v, sites, row)
                                                            : table_text(sites, row, "opcode");
     return view_format(v, "%s%s0x%" PRIx64, detail, *detail ? " at " : "", pc);
 }

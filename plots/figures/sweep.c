@@ -12,13 +12,6 @@ typedef struct {
     bool sizes, of_l2;
 } sweep_layout;
 
-static double size_in(const table *t, size_t row, const char *key) {
-    uint64_t bytes = table_count(t, row, key);
-    if (!bytes && !parse_size(table_text(t, row, key), &bytes, &(ws_error){0}))
-        return NAN;
-    return (double)bytes;
-}
-
 static sweep_layout lay_out(view *v, const table *rows, const char *swept) {
     VECTOR(const char *) names = {0};
     char *rest = view_keep(v, text_copy(swept));
@@ -33,7 +26,7 @@ static sweep_layout lay_out(view *v, const table *rows, const char *swept) {
     l.of_l2 = strncmp(l.key, "l2.", 3) == 0;
     l.sizes = text_ends_with(l.key, "size");
     for (size_t row = 0; row < table_rows(l.values); row++)
-        l.sizes &= size_in(l.values, row, l.key) > 0;
+        l.sizes &= table_count(l.values, row, l.key) > 0;
     return l;
 }
 
@@ -45,7 +38,7 @@ static const char *value_name(view *v, const table *t, size_t row, const char *k
 
 static double position(view *v, const sweep_layout *l, const axis *x, const table *t, size_t row) {
     if (l->sizes)
-        return size_in(t, row, l->key);
+        return table_real(t, row, l->key);
     const char *name = value_name(v, t, row, l->key);
     size_t at = 0;
     while (at + 1 < x->names.count && strcmp(x->names.items[at], name) != 0)
@@ -78,7 +71,7 @@ static bool draw_trace(canvas *c, const sweep_layout *l, const table *rows, size
 static bool draw(canvas *c, const table *rows) {
     view *v = c->view;
     const char *swept = results_get(v->results, "swept");
-    if (!swept || !*swept)
+    if (!swept)
         return false;
     sweep_layout l = lay_out(v, rows, swept);
     const table *traces = sum_by(v, rows, NAMES("trace"));

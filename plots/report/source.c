@@ -25,7 +25,6 @@ static listing listing_of(page *p, size_t kernel) {
     l.pcs = where_text(v, view_table(v, "pcs"), "kernel", l.name);
     l.lines = table_rows(l.pcs) ? l.pcs : where_text(v, view_table(v, "lines"), "kernel", l.name);
     l.lines = sum_by(v, l.lines, NAMES("file", "line"));
-
     l.pc_divergence = where_text(v, view_table(v, "divergence_pcs"), "kernel", l.name);
     l.line_divergence = where_text(v, view_table(v, "divergence_lines"), "kernel", l.name);
     table_sort(l.lines, "line", false);
@@ -145,7 +144,7 @@ static void write_pcs(const listing *l) {
         bool has_line = table_count(l->pcs, row, "line");
         table_put_cell(t, pc);
         table_put_text(t, table_text(l->pcs, row, "opcode"));
-        table_put_text(t, has_line ? view_place(v, l->pcs, row) : NULL);
+        table_put_text(t, has_line ? place_text(v, l->pcs, row) : NULL);
         put_metrics(v, t, metrics, l->pcs, row);
         put_divergence(t, l->pc_divergence,
                        cell_is_blank(pc) ? NO_ROW : find_count(l->pc_divergence, "pc", pc.count));

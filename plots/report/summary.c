@@ -44,7 +44,7 @@ static void write_verdict(page *p) {
 
 static void write_finding_place(page *p, size_t row) {
     const table *t = p->findings;
-    const char *place = view_place(p->view, t, row), *array = table_text(t, row, "array");
+    const char *place = place_text(p->view, t, row), *array = table_text(t, row, "array");
     const char *anchor = finding_anchor(p, row);
     html(p, "<p class=place>");
     if (*place && anchor)
