@@ -203,6 +203,5 @@ void inquiry_free(inquiry *q) {
     free(q->findings.items);
     free(q->kernel_costs.items);
     kernel_names_free(&q->kernels);
-    if (q->arrays)
-        array_catalog_close(q->arrays);
+    array_catalog_close(q->arrays);
 }

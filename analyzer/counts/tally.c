@@ -176,8 +176,7 @@ void tally_free(tally *t) {
     for (size_t i = 0; t->kernel_names && i < t->trace->kernels.count; i++)
         free(t->kernel_names[i]);
     free(t->kernel_names);
-    if (t->arrays)
-        array_catalog_close(t->arrays);
+    array_catalog_close(t->arrays);
     free(t->groups.items);
     free(t->cells.items);
 }

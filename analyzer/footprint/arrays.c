@@ -245,3 +245,10 @@ array_range array_range_at(const array_map *map, uint64_t address) {
     return (array_range){low ? map->items[low - 1].end : 0,
                          low < map->count ? map->items[low].begin : UINT64_MAX, NO_ARRAY};
 }
+
+array_range array_range_of(const array_map *map, uint32_t array) {
+    for (size_t i = 0; i < map->count; i++)
+        if (map->items[i].array == array)
+            return map->items[i];
+    return (array_range){0};
+}

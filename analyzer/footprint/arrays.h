@@ -4,8 +4,8 @@
 // apart the tensors of a pool. It keeps one number and one name through the whole trace:
 //     weights               the allocation's own name, or that of the first argument to point there
 //     weights#2             a second array of that name
-//     alloc3.launch5.arg2   in the third allocation; first passed as argument 2 (from 0) of launch
-//     5 alloc3                never passed as an argument
+//     alloc3.launch5.arg2   in the third allocation; first passed to launch 5, as argument 2
+//     alloc3                never passed as an argument
 // A trace without allocations has `copyN` for what the host copied, and `regionN` for each further
 // stretch of memory that its instructions cover.
 #pragma once
@@ -39,6 +39,9 @@ void array_map_of_launch(array_catalog *catalog, size_t launch, array_map *map);
 
 // The range that holds `address`; between arrays, the whole gap, with NO_ARRAY.
 array_range array_range_at(const array_map *map, uint64_t address);
+
+// The array's range; an empty one if it does not exist in this launch.
+array_range array_range_of(const array_map *map, uint32_t array);
 
 // `recent` remembers the last answer, which is nearly always right if one is kept per site. Zero it
 // for each new map.

@@ -3,11 +3,7 @@
 #pragma once
 
 #include "analyzer/footprint/line_set.h"
-#include "analyzer/selectors/pc_selection.h"
-
-static inline bool is_global_write(const ws_site *site) {
-    return (site->kind == WS_STORE || site->kind == WS_ATOMIC) && site->space == WS_GLOBAL;
-}
+#include "analyzer/footprint/pc_survey.h"
 
 // The first address that is touched from `from` on, which is past the line's start; or UINT64_MAX.
 static inline uint64_t address_from(line_layout layout, const ws_launch *launch, line_access part,

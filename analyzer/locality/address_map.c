@@ -114,9 +114,8 @@ static void put_array(address_map *m, const locality_run *run, uint32_t array, u
         if (kh_exist(cells, at) && kh_key(cells, at) >> 32 == array)
             spread(grid, (uint32_t)kh_key(cells, at), kh_val(cells, at), cycles);
     uint64_t bin_bytes = 0;
-    for (size_t i = 0; array != NO_ARRAY && i < run->array_map.count; i++)
-        if (run->array_map.items[i].array == array)
-            bin_bytes = UINT64_C(1) << bin_shift(run->array_map.items[i], run->layout);
+    if (array != NO_ARRAY)
+        bin_bytes = UINT64_C(1) << bin_shift(array_range_of(&run->array_map, array), run->layout);
     for (size_t time = 0; time < TIME_BINS; time++) {
         for (size_t place = 0; place < PLACE_BINS; place++) {
             if (!grid[time][place])

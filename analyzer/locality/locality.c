@@ -211,8 +211,7 @@ static void finish(conductor *c) {
     global_history_free(c->global);
     pc_catalog_free(&run->pcs);
     pcs_free(run->setup->trace, run->shared_pcs);
-    if (run->arrays)
-        array_catalog_close(run->arrays);
+    array_catalog_close(run->arrays);
     free(run->array_map.items);
 }
 

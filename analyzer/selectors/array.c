@@ -1,5 +1,6 @@
 #include "analyzer/footprint/arrays.h"
 #include "analyzer/footprint/footprint.h"
+#include "analyzer/selectors/pc_selection.h"
 #include "base/suggest.h"
 
 typedef struct {
@@ -16,10 +17,7 @@ static void before_launch(void *context, size_t launch) {
     array_search *s = context;
     s->launch = &s->survey->trace->launches.items[launch].info;
     array_map_of_launch(s->catalog, launch, &s->map);
-    s->range = (array_range){0};
-    for (size_t i = 0; i < s->map.count; i++)
-        if (s->map.items[i].array == s->array)
-            s->range = s->map.items[i];
+    s->range = array_range_of(&s->map, s->array);
 }
 
 static void on_request(void *context, int thread, const scanned_request *q) {

@@ -1,5 +1,6 @@
 #include "analyzer/footprint/footprint.h"
 #include "analyzer/footprint/line_index.h"
+#include "analyzer/selectors/pc_selection.h"
 
 #include <omp.h>
 

@@ -1,4 +1,5 @@
 #include "analyzer/footprint/footprint.h"
+#include "analyzer/selectors/pc_selection.h"
 
 typedef struct {
     const trace *trace;

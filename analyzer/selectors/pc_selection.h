@@ -2,27 +2,9 @@
 // that ends with REGISTER(pc_selectors, it).
 #pragma once
 
+#include "analyzer/footprint/pc_survey.h"
 #include "base/registry.h"
 #include "base/results.h"
-#include "traces/trace.h"
-
-#include "analyzer/lanes/coalesce.h"
-
-// What the global loads of one site did, over all launches of its kernel.
-typedef struct {
-    uint64_t sectors, line_accesses, distinct_lines;
-} load_profile;
-
-// Selectors share this, so that the trace is read for profiles at most once.
-typedef struct {
-    const trace *trace;
-    line_layout layout;
-    uint64_t max_memory;
-    load_profile **profiles; // by kernel and site; NULL until pc_profile is called
-} pc_survey;
-
-bool pc_profile(pc_survey *survey, ws_error *error);
-void pc_survey_free(pc_survey *survey);
 
 // By kernel and site.
 typedef bool **pc_marks;
@@ -33,10 +15,6 @@ typedef struct {
     // Marks global loads only. `marks` start as false.
     bool (*select)(pc_survey *survey, const char *argument, pc_marks marks, ws_error *error);
 } pc_selector;
-
-static inline bool is_global_load(const ws_site *site) {
-    return site->kind == WS_LOAD && site->space == WS_GLOBAL;
-}
 
 // `text` is a selector or a list of PCs. Returns NULL on failure.
 pc_marks pcs_select(pc_survey *survey, const char *text, ws_error *error);

@@ -1,4 +1,5 @@
 #include "analyzer/footprint/footprint.h"
+#include "analyzer/selectors/pc_selection.h"
 
 static bool select_read_only(pc_survey *survey, const char *argument, pc_marks marks,
                              ws_error *error) {

@@ -1,4 +1,5 @@
-// What each load PC does over the whole trace, and the choice of the best by some score of that.
+#include "analyzer/footprint/pc_survey.h"
+
 #include "analyzer/footprint/footprint.h"
 
 #include <omp.h>
@@ -65,38 +66,4 @@ void pc_survey_free(pc_survey *survey) {
     for (size_t k = 0; survey->profiles && k < survey->trace->kernels.count; k++)
         free(survey->profiles[k]);
     free(survey->profiles);
-}
-
-typedef struct {
-    double score;
-    uint64_t pc;
-    size_t site;
-} scored_load;
-
-static int best_first(const void *left, const void *right) {
-    const scored_load *a = left, *b = right;
-    if (a->score != b->score)
-        return ORDER_OF(b->score, a->score);
-    return a->pc != b->pc ? ORDER_OF(a->pc, b->pc) : ORDER_OF(a->site, b->site);
-}
-
-bool pcs_mark_best(pc_survey *survey, load_score *score, uint64_t count, pc_marks marks,
-                   ws_error *error) {
-    if (!pc_profile(survey, error))
-        return false;
-    VECTOR(scored_load) loads = {0};
-    for (size_t k = 0; k < survey->trace->kernels.count; k++) {
-        const trace_kernel *kernel = &survey->trace->kernels.items[k];
-        loads.count = 0;
-        for (size_t i = 0; i < kernel->sites.count; i++)
-            if (survey->profiles[k][i].sectors)
-                VECTOR_PUSH(loads, (scored_load){score(&survey->profiles[k][i]),
-                                                 kernel->sites.items[i].pc, i});
-        VECTOR_SORT(loads, best_first);
-        uint64_t wanted = count ? count : (loads.count + 2) / 3;
-        for (size_t i = 0; i < MIN(wanted, loads.count); i++)
-            marks[k][loads.items[i].site] = true;
-    }
-    free(loads.items);
-    return true;
 }
