@@ -2,6 +2,7 @@
 #include "analyzer/advice/advise.h"
 
 #include "analyzer/advice/inquiry.h"
+#include "analyzer/divergence/names.h"
 #include "base/demangle.h"
 
 enum { TEXT_FINDINGS = 5, NAME_WIDTH = 88 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/advice/finding.h"
-#include "analyzer/divergence/names.h"
+#include "analyzer/counts/kernel_names.h"
 
 // Less than this share of its kernel's cost is not worth a finding.
 #define LEAST_SAVING 0.02

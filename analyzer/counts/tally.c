@@ -1,11 +1,8 @@
 #include "analyzer/counts/tally.h"
 
 #include "analyzer/counts/bound.h"
-#include "base/demangle.h"
 #include "base/sort.h"
 #include "traces/launch_reader.h"
-
-#include <inttypes.h>
 
 const char *const grouping_names[GROUPINGS] = {"launch", "kernel", "pc",    "line",
                                                "array",  "sm",     "block", "time"};
@@ -42,12 +39,12 @@ static size_t add_group(tally *t, tally_group group) {
 }
 
 static char *key_of(const tally *t, const tally_group *g) {
+    const char *text = NULL;
     if (t->by == BY_LINE)
-        return text_format("%u %s\n%s", g->site->line, g->site->file ? g->site->file : "",
-                           g->kernel);
-    // In a trace without PCs, the opcode tells sites apart.
-    const char *opcode = g->site && g->site->opcode ? g->site->opcode : "";
-    return text_format("%" PRIx64 " %s\n%s", g->site ? g->site->pc : g->number, opcode, g->kernel);
+        text = g->site->file;
+    else if (t->by == BY_PC) // in a trace without PCs, the opcode tells sites apart
+        text = g->site->opcode;
+    return text_format("%zx %zx %s", g->order[0], g->order[1], text ? text : "");
 }
 
 static size_t spanning_group(tallier *state, tally_group g, uint32_t row) {
@@ -58,9 +55,7 @@ static size_t spanning_group(tallier *state, tally_group g, uint32_t row) {
         return *known - 1;
     if (t->by == BY_PC || t->by == BY_LINE)
         g.site = &trace_kernel_of(t->trace, g.launch)->sites.items[row];
-    // Kernels go in order of first launch, and their rows by PC, line or array.
-    uint64_t *first_launch = text_map_at(state->group_of_key, g.kernel);
-    g.order[0] = *first_launch = *first_launch ? *first_launch : g.launch + 1;
+    g.order[0] = kernel_name_place(&t->kernels, t->trace, g.launch);
     g.order[1] = !g.site ? row : (t->by == BY_PC ? g.site->pc : g.site->line);
     char *key = key_of(t, &g);
     uint64_t *group = text_map_at(state->group_of_key, key);
@@ -71,10 +66,8 @@ static size_t spanning_group(tallier *state, tally_group g, uint32_t row) {
 
 static size_t group_of(tallier *state, const launch_outcome *outcome, uint32_t row) {
     tally *t = state->tally;
-    uint32_t kernel = t->trace->launches.items[outcome->launch].info.kernel;
-    if (!t->kernel_names[kernel])
-        t->kernel_names[kernel] = demangle(t->trace->kernels.items[kernel].name);
-    tally_group g = {outcome->launch, t->kernel_names[kernel], .number = row};
+    tally_group g = {outcome->launch, kernel_name_of(&t->kernels, t->trace, outcome->launch),
+                     .number = row};
     if (t->by >= BY_KERNEL && t->by <= BY_ARRAY)
         return spanning_group(state, g, row);
     if (t->by == BY_BLOCK)
@@ -152,8 +145,7 @@ bool tally_replay(const replay_setup *setup, const policy_pair *pairs, size_t pa
     static const row_kind rows[GROUPINGS] = {ROWS_ONE,      ROWS_ONE,      ROWS_BY_SITE,
                                              ROWS_BY_SITE,  ROWS_BY_ARRAY, ROWS_BY_SM,
                                              ROWS_BY_BLOCK, ROWS_BY_TIME};
-    *t = (tally){by, pair_count, .trace = setup->trace,
-                 .kernel_names = NEW(char *, setup->trace->kernels.count)};
+    *t = (tally){by, pair_count, .trace = setup->trace};
     if (by == BY_ARRAY && !(t->arrays = array_catalog_open(setup->trace, error)))
         return false;
     tallier state = {t, kh_init(texts), kh_init(numbers)};
@@ -173,9 +165,7 @@ bool tally_replay(const replay_setup *setup, const policy_pair *pairs, size_t pa
 }
 
 void tally_free(tally *t) {
-    for (size_t i = 0; t->kernel_names && i < t->trace->kernels.count; i++)
-        free(t->kernel_names[i]);
-    free(t->kernel_names);
+    kernel_names_free(&t->kernels);
     array_catalog_close(t->arrays);
     free(t->groups.items);
     free(t->cells.items);

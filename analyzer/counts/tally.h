@@ -1,6 +1,7 @@
 // A replay's counters, summed into the groups that a table has as its rows.
 #pragma once
 
+#include "analyzer/counts/kernel_names.h"
 #include "analyzer/replay/replay.h"
 
 typedef enum {
@@ -24,7 +25,7 @@ typedef struct {
     const ws_site *site; // by PC or line
     uint64_t number;     // of the array, SM or block; or the cycle
     uint64_t count;      // by kernel, its launches; by SM, its blocks
-    size_t order[2];
+    size_t order[2];     // the kernel's place among the names, then its row's PC, line or array
 } tally_group;
 
 typedef struct {
@@ -40,7 +41,7 @@ typedef struct {
     VECTOR(tally_group) groups;
     VECTOR(tally_cell) cells; // a group's pairs lie together
     const trace *trace;
-    char **kernel_names; // by kernel number
+    kernel_names kernels;
     array_catalog *arrays;
 } tally;
 

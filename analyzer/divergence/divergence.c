@@ -2,6 +2,7 @@
 #include "analyzer/divergence/divergence.h"
 
 #include "analyzer/counts/tally_table.h"
+#include "analyzer/divergence/names.h"
 #include "analyzer/divergence/survey.h"
 #include "base/demangle.h"
 #include "base/sort.h"

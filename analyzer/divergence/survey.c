@@ -1,5 +1,7 @@
 #include "analyzer/divergence/survey.h"
 
+#include "analyzer/divergence/names.h"
+
 typedef struct {
     survey *survey;
     launch_profile profile;
@@ -120,8 +122,8 @@ static bool end_launch(void *context, const launch_outcome *outcome, ws_error *e
     launch_profile *p = &v->profile;
     if (!profile_read(p, error) || !profile_loops(p, error))
         return false;
-    size_t kernel = kernel_name_place(&s->kernels, p->trace, outcome->launch);
-    survey_row launch = {{outcome->launch, s->kernels.names.items[kernel], .count = 1},
+    size_t kernel = kernel_name_place(&s->names.kernels, p->trace, outcome->launch);
+    survey_row launch = {{outcome->launch, s->names.kernels.names.items[kernel], .count = 1},
                          kernel,
                          .work = p->spread.work,
                          .warp_slots = p->spread.warp_slots,
@@ -164,7 +166,6 @@ bool survey_run(const replay_setup *setup, const choice *policy, results *notes,
 
 void survey_free(survey *s) {
     tally_free(&s->names);
-    kernel_names_free(&s->kernels);
     void *lists[] = {s->launches.items, s->uses.items, s->loops.items, s->by_sectors.items,
                      s->by_lines.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)

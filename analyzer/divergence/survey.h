@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analyzer/counts/tally.h"
-#include "analyzer/divergence/names.h"
 #include "analyzer/divergence/profile.h"
 
 // A launch, or one instruction's use of one array over a kernel's launches, or a sum of those.
@@ -28,7 +27,6 @@ typedef struct {
 
 typedef struct {
     tally names; // no counts: what put_group needs
-    kernel_names kernels;
     row_list launches, uses;
     VECTOR(survey_loop) loops;
     count_list by_sectors, by_lines; // all global requests

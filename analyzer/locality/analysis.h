@@ -19,6 +19,7 @@ typedef struct {
     // The launch being replayed:
     launch_start start;
     const ws_launch *launch;
+    const char *kernel_name;
     const uint32_t *pc_of_site;
     array_map array_map; // with NEEDS_ARRAYS, if it is selected
 } locality_run;

@@ -37,6 +37,7 @@ static void on_launch(void *context, const launch_start *start) {
     locality_run *run = &c->run;
     run->start = *start;
     run->launch = &run->setup->trace->launches.items[start->launch].info;
+    run->kernel_name = kernel_name_of(&run->pcs.rows.kernels, run->setup->trace, start->launch);
     run->pc_of_site = pc_catalog_meet(&run->pcs, start->launch);
     if (run->arrays && start->selected)
         array_map_of_launch(run->arrays, start->launch, &run->array_map);

@@ -34,7 +34,7 @@ table *add_plain_table(locality_run *run, const char *name, const char *title,
 
 void put_launch(table *out, const locality_run *run) {
     table_put_count(out, run->start.launch + 1);
-    table_put_text(out, pc_catalog_kernel(&run->pcs, run->start.launch));
+    table_put_text(out, run->kernel_name);
 }
 
 void put_counts(table *out, const uint64_t *counts, size_t count) {

@@ -1,8 +1,8 @@
 // What a what-if did to each kernel's records, before any cache.
 #pragma once
 
+#include "analyzer/counts/kernel_names.h"
 #include "analyzer/divergence/access.h"
-#include "analyzer/divergence/names.h"
 
 typedef struct {
     access_counts before, after;
