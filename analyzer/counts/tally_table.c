@@ -23,23 +23,7 @@ const column sm_balance_column = {
     "",           "The cycles of the mean SM, or of this one, over those of the slowest",
     COLUMN_RATIO, COLUMN_OPTIONAL};
 
-typedef enum {
-    LAUNCH,
-    KERNEL,
-    LAUNCHES,
-    PC,
-    OPCODE,
-    SOURCE_FILE,
-    LINE,
-    ARRAY,
-    SM,
-    BLOCKS,
-    BLOCK,
-    CYCLE,
-    KEYS
-} group_key;
-
-static const column key_columns[KEYS] = {
+const column key_columns[GROUP_KEYS] = {
     {"launch", NULL, "", "The launch's number in the trace, from 1", COLUMN_COUNT, COLUMN_ID},
     {"kernel", NULL, "", "The kernel's name", COLUMN_TEXT, COLUMN_KERNEL},
     {"launches", NULL, "launches", "The launches that are summed", COLUMN_COUNT, 0},
@@ -56,21 +40,22 @@ static const column key_columns[KEYS] = {
 };
 
 static const unsigned keys_of[GROUPINGS] = {
-    [BY_LAUNCH] = 1 << LAUNCH | 1 << KERNEL,
-    [BY_KERNEL] = 1 << KERNEL | 1 << LAUNCHES,
-    [BY_PC] = 1 << KERNEL | 1 << PC | 1 << OPCODE | 1 << SOURCE_FILE | 1 << LINE,
-    [BY_LINE] = 1 << KERNEL | 1 << SOURCE_FILE | 1 << LINE,
-    [BY_ARRAY] = 1 << KERNEL | 1 << ARRAY,
-    [BY_SM] = 1 << LAUNCH | 1 << KERNEL | 1 << SM | 1 << BLOCKS,
-    [BY_BLOCK] = 1 << LAUNCH | 1 << KERNEL | 1 << BLOCK,
-    [BY_TIME] = 1 << LAUNCH | 1 << KERNEL | 1 << CYCLE,
+    [BY_LAUNCH] = 1 << LAUNCH_KEY | 1 << KERNEL_KEY,
+    [BY_KERNEL] = 1 << KERNEL_KEY | 1 << LAUNCHES_KEY,
+    [BY_PC] =
+        1 << KERNEL_KEY | 1 << PC_KEY | 1 << OPCODE_KEY | 1 << SOURCE_FILE_KEY | 1 << LINE_KEY,
+    [BY_LINE] = 1 << KERNEL_KEY | 1 << SOURCE_FILE_KEY | 1 << LINE_KEY,
+    [BY_ARRAY] = 1 << KERNEL_KEY | 1 << ARRAY_KEY,
+    [BY_SM] = 1 << LAUNCH_KEY | 1 << KERNEL_KEY | 1 << SM_KEY | 1 << BLOCKS_KEY,
+    [BY_BLOCK] = 1 << LAUNCH_KEY | 1 << KERNEL_KEY | 1 << BLOCK_KEY,
+    [BY_TIME] = 1 << LAUNCH_KEY | 1 << KERNEL_KEY | 1 << CYCLE_KEY,
 };
 
 void add_group_columns(table *out, grouping by) {
     FOR_EACH_BIT (key, keys_of[by]) {
         column c = key_columns[key];
         // There is no room in the text for these.
-        if ((key == KERNEL && by >= BY_SM) || (key == SOURCE_FILE && by == BY_PC))
+        if ((key == KERNEL_KEY && by >= BY_SM) || (key == SOURCE_FILE_KEY && by == BY_PC))
             c.flags |= COLUMN_DATA_ONLY;
         table_add_column(out, c);
     }
@@ -82,32 +67,32 @@ static const char *array_text(const tally *t, uint64_t row) {
     return row == SMEM_ROW(t->arrays) ? "(shared memory)" : array_name(t->arrays, (uint32_t)row);
 }
 
-static void put_key(table *out, const tally *t, const tally_group *g, group_key key) {
+void put_key(table *out, const tally *t, const tally_group *g, group_key key) {
     bool has_pcs = !(t->trace->launches.items[g->launch].info.flags & WS_LAUNCH_NO_PCS);
     switch (key) {
-    case LAUNCH:
+    case LAUNCH_KEY:
         table_put_count(out, g->launch + 1);
         break;
-    case KERNEL:
+    case KERNEL_KEY:
         table_put_text(out, g->kernel);
         break;
-    case LAUNCHES:
-    case BLOCKS:
+    case LAUNCHES_KEY:
+    case BLOCKS_KEY:
         table_put_count(out, g->count);
         break;
-    case PC:
+    case PC_KEY:
         table_put_count(out, has_pcs ? g->site->pc : BLANK_COUNT);
         break;
-    case OPCODE:
+    case OPCODE_KEY:
         table_put_text(out, g->site->opcode);
         break;
-    case SOURCE_FILE:
+    case SOURCE_FILE_KEY:
         table_put_text(out, g->site->file);
         break;
-    case LINE:
+    case LINE_KEY:
         table_put_count(out, g->site->line ? g->site->line : BLANK_COUNT);
         break;
-    case ARRAY:
+    case ARRAY_KEY:
         table_put_text(out, array_text(t, g->number));
         break;
     default:

@@ -12,7 +12,26 @@ typedef struct {
 extern const column policy_column, l2_policy_column, schedule_column, what_if_column;
 extern const column gap_closed_column, est_cycles_column, sm_balance_column;
 
-// The columns that name a group, and their cells. A NULL group is the total.
+typedef enum {
+    LAUNCH_KEY,
+    KERNEL_KEY,
+    LAUNCHES_KEY,
+    PC_KEY,
+    OPCODE_KEY,
+    SOURCE_FILE_KEY,
+    LINE_KEY,
+    ARRAY_KEY,
+    SM_KEY,
+    BLOCKS_KEY,
+    BLOCK_KEY,
+    CYCLE_KEY,
+    GROUP_KEYS
+} group_key;
+
+extern const column key_columns[GROUP_KEYS];
+void put_key(table *out, const tally *t, const tally_group *group, group_key key);
+
+// The keys that name a group, and their cells. A NULL group is the total.
 void add_group_columns(table *out, grouping by);
 void put_group(table *out, const tally *t, const tally_group *group);
 

@@ -209,8 +209,8 @@ static void add_loops(tabulator *t) {
 static table *add_histogram(tabulator *t, const char *name, const char *unit, const char *title) {
     table *out = add_table(t, name, title, TABLE_DATA_ONLY);
     const column columns[] = {
-        {"launch", NULL, "", "The launch's number, from 1", COLUMN_COUNT, COLUMN_ID},
-        {"pc", "PC", "", "The instruction's offset in its kernel", COLUMN_ADDRESS, 0},
+        key_columns[LAUNCH_KEY],
+        key_columns[PC_KEY],
         {unit, NULL, unit, "How many a request needed", COLUMN_COUNT, 0},
         {"requests", NULL, "requests", "The global requests that needed so many", COLUMN_COUNT, 0},
     };

@@ -1,18 +1,14 @@
+#include "analyzer/counts/tally_table.h"
 #include "analyzer/graph/graph.h"
 #include "base/demangle.h"
 
 enum { MATRIX_SIDE = 128, KEPT_EDGES = 300, SHOWN_EDGES = 10, TEXT_ROWS = 1000 };
 
-static const column launch_column = {
-    "launch", NULL, "", "The launch's number in the trace, from 1", COLUMN_COUNT, COLUMN_ID};
-static const column later_launch_column = {
-    "launch_b", "later launch", "", "The launch of block b", COLUMN_COUNT, COLUMN_ID};
-
 static table *add_table(results *r, const char *name, const char *title, unsigned flags,
                         const column *columns, size_t count) {
     table *t = results_add_table(r, name, title);
     t->flags = flags;
-    table_add_column(t, launch_column);
+    table_add_column(t, key_columns[LAUNCH_KEY]);
     table_add_columns(t, columns, count);
     return t;
 }
@@ -20,7 +16,7 @@ static table *add_table(results *r, const char *name, const char *title, unsigne
 static table *add_summary(results *r, const char *unit, bool between) {
     char *shared = text_format("shared %s", unit);
     const column columns[] = {
-        {"kernel", NULL, "", "The kernel's name", COLUMN_TEXT, COLUMN_KERNEL},
+        key_columns[KERNEL_KEY],
         {"launch_b", "later launch", "", "In a graph between two launches, the later", COLUMN_COUNT,
          COLUMN_ID | (between ? 0 : COLUMN_DATA_ONLY)},
         {"blocks", NULL, "blocks", "The blocks that have records", COLUMN_COUNT, 0},
@@ -47,10 +43,10 @@ graph_tables graph_add_tables(results *r, const graph_request *request) {
         {"b", "block b", "", "A higher block's, or one of the later launch", COLUMN_COUNT,
          COLUMN_ID},
         {"weight", NULL, unit, "The distinct data that both use", COLUMN_COUNT, 0},
-        later_launch_column,
+        {"launch_b", "later launch", "", "The launch of block b", COLUMN_COUNT, COLUMN_ID},
     };
     const column block[] = {
-        {"block", NULL, "", "The block's linear number, x fastest", COLUMN_COUNT, COLUMN_ID},
+        key_columns[BLOCK_KEY],
         {"sm", "SM", "", "Where the schedule puts it", COLUMN_COUNT, COLUMN_ID},
     };
     const column bin[] = {

@@ -45,8 +45,8 @@ static bool *choose_launches(const locality_run *run) {
 
 static void start(void *state, locality_run *run) {
     const column columns[] = {
-        launch_number_column,
-        array_name_column,
+        key_columns[LAUNCH_KEY],
+        key_columns[ARRAY_KEY],
         {"time", NULL, "", "The start of the bin, as a share of the launch", COLUMN_RATIO, 0},
         {"offset", NULL, "bytes", "From the start of the array to that of the bin", COLUMN_COUNT,
          0},

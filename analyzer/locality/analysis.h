@@ -57,8 +57,6 @@ extern const locality_analysis histogram_analysis, reuse_analysis, miss_cause_an
 
 // ---- tables.c ----
 
-extern const column launch_number_column, array_name_column;
-
 // A table with these columns after those that name a launch and its kernel, or an instruction.
 table *add_launch_table(locality_run *run, const char *name, const char *title,
                         const column *columns, size_t count);

@@ -45,8 +45,8 @@ static const column curve_columns[] = {
 
 static table *add_level_table(locality_run *run, const char *name, const char *title,
                               const column *columns, size_t count) {
-    table *out = add_plain_table(run, name, title, (column[]){launch_number_column, level_column},
-                                 2, TABLE_DATA_ONLY);
+    table *out = add_plain_table(
+        run, name, title, (column[]){key_columns[LAUNCH_KEY], level_column}, 2, TABLE_DATA_ONLY);
     table_add_columns(out, columns, count);
     return out;
 }

@@ -107,12 +107,10 @@ static int worst_first(const void *left, const void *right) {
 
 static void put_pair(table *out, const locality_run *run, pair_row row) {
     const tally_group *victim = &run->pcs.rows.groups.items[(uint32_t)row.pair];
-    bool has_pcs =
-        !(run->setup->trace->launches.items[victim->launch].info.flags & WS_LAUNCH_NO_PCS);
     put_pc(out, &run->pcs, (uint32_t)(row.pair >> 32));
-    table_put_text(out, victim->kernel);
-    table_put_count(out, has_pcs ? victim->site->pc : BLANK_COUNT);
-    table_put_count(out, victim->site->line ? victim->site->line : BLANK_COUNT);
+    put_key(out, &run->pcs.rows, victim, KERNEL_KEY);
+    put_key(out, &run->pcs.rows, victim, PC_KEY);
+    put_key(out, &run->pcs.rows, victim, LINE_KEY);
     table_put_count(out, row.counts.evictions);
     table_put_count(out, row.counts.misses);
 }

@@ -54,7 +54,7 @@ static void start(void *state, locality_run *run) {
                                                 "64-255", "256-1K", "1K-4K", "more"};
     histograms *h = state;
     h->sms = NEW(sm_loads, run->setup->gpu->sms);
-    h->out = add_plain_table(run, "histogram", "Accesses per line", &launch_number_column, 1,
+    h->out = add_plain_table(run, "histogram", "Accesses per line", &key_columns[LAUNCH_KEY], 1,
                              TABLE_DATA_ONLY);
     table_add_columns(h->out, columns, COUNT_OF(columns));
     h->view = add_plain_table(run, "histogram",

@@ -27,7 +27,7 @@ typedef struct {
 static void start(void *state, locality_run *run) {
     const column columns[] = {
         {"address", NULL, "", "The line's first byte", COLUMN_ADDRESS, 0},
-        array_name_column,
+        key_columns[ARRAY_KEY],
         {"offset", NULL, "bytes", "From the start of the array", COLUMN_COUNT, COLUMN_OPTIONAL},
         {"accesses", NULL, "requests", "Requests that touch the line", COLUMN_COUNT, 0},
         {"writes", NULL, "requests", "The stores and atomics among them", COLUMN_COUNT,

@@ -39,11 +39,11 @@ static const column verdict_column = {
     "read_only", "read-only", "", "yes if nothing of it is written", COLUMN_TEXT, 0};
 
 static void start(void *state, locality_run *run) {
-    column launch = launch_number_column;
+    column launch = key_columns[LAUNCH_KEY];
     launch.meaning = "The launch's number, from 1; blank for the whole trace";
     const column arrays[] = {
         launch,
-        array_name_column,
+        key_columns[ARRAY_KEY],
         {"loads", NULL, "accesses", "Lines of global loads", COLUMN_COUNT, 0},
         {"stores", NULL, "accesses", "Lines of global stores", COLUMN_COUNT, 0},
         {"atomics", NULL, "accesses", "Lines of global atomics", COLUMN_COUNT, COLUMN_OPTIONAL},

@@ -1,11 +1,6 @@
 // What the tables of the analyses have in common.
 #include "analyzer/locality/analysis.h"
 
-const column launch_number_column = {
-    "launch", NULL, "", "The launch's number in the trace, from 1", COLUMN_COUNT, COLUMN_ID};
-const column array_name_column = {
-    "array", NULL, "", "The array, by its allocation or kernel argument", COLUMN_TEXT, 0};
-
 table *add_launch_table(locality_run *run, const char *name, const char *title,
                         const column *columns, size_t count) {
     table *out = results_add_table(run->results, name, title);

@@ -10,7 +10,6 @@
     }
 
 static const column columns[] = {
-    {"kernel", NULL, "", "The kernel's name", COLUMN_TEXT, COLUMN_KERNEL},
     COMPARED("iterations", "iterations", "iterations", "Warps' iterations of the changed loops"),
     COMPARED("requests", "requests", "requests", "Global and local requests"),
     COMPARED("sectors", "sectors", "sectors", "Their sectors"),
@@ -30,6 +29,7 @@ void effects_report(const char *what_if, const kernel_names *kernels, const what
     if (!out) {
         out = results_add_table(r, "what_ifs", "After the change, as a share of what was recorded");
         table_add_column(out, what_if_column);
+        table_add_column(out, key_columns[KERNEL_KEY]);
         table_add_columns(out, columns, COUNT_OF(columns));
     }
     size_t rows = table_rows(out);
