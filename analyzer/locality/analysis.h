@@ -42,6 +42,7 @@ typedef struct {
     void (*on_request)(void *state, const locality_run *run, const request *q);
     void (*on_l1)(void *state, const locality_run *run, const l1_batch *batch);
     void (*on_global)(void *state, const locality_run *run, const global_batch *batch);
+    // A window of all that reaches L2, on one thread.
     void (*on_l2_queue)(void *state, const locality_run *run, const merge_queue *queue);
     // Of a selected launch.
     void (*end_launch)(void *state, locality_run *run, const launch_outcome *outcome);

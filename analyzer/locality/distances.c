@@ -55,7 +55,8 @@ static void start(void *state, locality_run *run) {
     static const char *const titles[LEVELS] = {"A fully associative LRU L1 in each SM, by size",
                                                "A fully associative LRU L2, by size"};
     distances *d = state;
-    const gpu *g = d->l2.gpu = run->setup->gpu;
+    const gpu *g = run->setup->gpu;
+    d->l2.gpu = g;
     d->l1_threads = NEW(stack_counts, (size_t)omp_get_max_threads());
     d->distances = add_level_table(run, "distances", "Reuse distances", distance_columns,
                                    COUNT_OF(distance_columns));

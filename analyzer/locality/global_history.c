@@ -100,11 +100,12 @@ typedef struct {
 // A request's lines ascend, so each is found by halving.
 static void mark_misses(global_history *h, miss_batch *batch) {
     search searches[BATCH_LINES], *end = searches;
-    uint32_t longest = 0;
+    uint32_t longest = 0; // only its highest bit matters
     for (const l2_miss *miss = batch->misses; miss < batch->misses + batch->count; miss++) {
         log_range range = h->posted_at[miss->sm][miss->cycle];
         end->first = h->queue.sms[miss->sm].log.items + range.first;
-        longest |= end->count = range.count;
+        end->count = range.count;
+        longest |= range.count;
         end->sectors = miss->sectors;
         end->line = miss->line;
         end += range.count != 0; // local requests are not posted

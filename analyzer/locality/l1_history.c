@@ -39,10 +39,10 @@ void l1_history_begin_launch(l1_history *h, const launch_start *start) {
 }
 
 static l1_effect effect_of(const gpu *g, const ws_site *site) {
-    if (site->kind == WS_LOAD)
-        return site->hints & WS_HINT_BYPASS_L1 ? EFFECT_SKIPS : EFFECT_FILLS;
-    if (site->hints & WS_HINT_BULK)
+    if (site_goes_past_l1(site->kind, site->hints))
         return EFFECT_SKIPS;
+    if (site->kind == WS_LOAD)
+        return EFFECT_FILLS;
     if ((site->space == WS_LOCAL ? g->l1.local_write : g->l1.write) == WRITE_EVICT)
         return EFFECT_INVALIDATES;
     if (g->l1.write_allocate == ALLOCATE_NONE)

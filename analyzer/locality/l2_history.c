@@ -15,6 +15,7 @@ static uint32_t with_neighbours(uint32_t sectors, sector_needs needs, uint32_t t
     return filled;
 }
 
+// The messages are copies, whose `row` is taken for their line's number.
 static void stack_batch(l2_history *h, message *begin, const message *end) {
     const gpu_level *level = &h->gpu->l2.cache;
     line_layout layout = line_layout_of(level->line, level->sector);
@@ -56,8 +57,10 @@ void l2_history_add(l2_history *h, const merge_queue *queue) {
                 *end = log->items[places[sm]];
                 __builtin_prefetch(&log->items[MIN(places[sm] + MESSAGES_AHEAD, log->count)]);
                 line_index_prefetch(&h->index, end->line);
-                if (++end == batch + BATCH_MESSAGES)
-                    stack_batch(h, end = batch, batch + BATCH_MESSAGES);
+                if (++end == batch + BATCH_MESSAGES) {
+                    stack_batch(h, batch, end);
+                    end = batch;
+                }
             }
             next = MIN(next, steps[sm]);
         }

@@ -156,13 +156,14 @@ static bool watch_replay(conductor *c, policy_pair pair, bool needs_stacks, ws_e
 static bool choose_shared_pcs(locality_run *run, const policy_pair *pair, const char *pcs,
                               ws_error *error) {
     const replay_setup *setup = run->setup;
-    const char *text = pair->l1 && pair->l1->pcs ? pair->l1->pcs : (pcs ? pcs : "hot");
+    bool by_policy = pair->l1 && pair->l1->pcs; // the replay then notes them
+    const char *text = by_policy ? pair->l1->pcs : (pcs ? pcs : "hot");
     pc_survey survey = {
         .trace = setup->trace, .layout = run->layout, .max_memory = setup->max_memory};
     run->shared_pcs = pcs_select(&survey, text, error);
     pc_survey_free(&survey);
     results_set(run->results, "pcs", "%s", text);
-    if (run->shared_pcs && !(pair->l1 && pair->l1->pcs)) {
+    if (run->shared_pcs && !by_policy) {
         char *subject = text_format("The shared PCs, by --pcs %s,", text);
         pcs_note(setup->trace, setup->selected, run->shared_pcs, subject, run->results);
         free(subject);
@@ -196,16 +197,22 @@ static table *add_summary(locality_run *run) {
     return summary;
 }
 
-static void finish(conductor *c) {
-    locality_run *run = &c->run;
-    TELL_ALL(c, finish, run);
-    table_end_row(run->summary);
+// Ours are those from the summary on.
+static void hide_empty_tables(const locality_run *run) {
     bool is_ours = false;
     for (size_t i = 0; i < run->results->tables.count; i++) {
         table *t = run->results->tables.items[i];
         is_ours |= t == run->summary;
-        t->flags |= is_ours && !table_rows(t) ? TABLE_DATA_ONLY : 0;
+        if (is_ours && !table_rows(t))
+            t->flags |= TABLE_DATA_ONLY;
     }
+}
+
+static void finish(conductor *c) {
+    locality_run *run = &c->run;
+    TELL_ALL(c, finish, run);
+    table_end_row(run->summary);
+    hide_empty_tables(run);
     for (size_t i = 0; i < c->count; i++)
         free(c->started[i].state);
     l1_history_free(run->l1);

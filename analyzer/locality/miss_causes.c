@@ -3,6 +3,7 @@
 #include "analyzer/locality/analysis.h"
 #include "base/number.h"
 
+// The first SHOWN are columns.
 enum { MISSES, COLD, CAPACITY, CONFLICT, SECTOR, FLUSH, BYPASS, SHOWN, LOADED = SHOWN, COUNTS };
 
 typedef struct {
