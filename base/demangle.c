@@ -9,8 +9,8 @@ char *cxa_demangle(const char *name, char *buffer, size_t *size,
 
 char *demangle(const char *name) {
     // Without the prefix test, a kernel named "f" would become "float".
-    char *plain = strncmp(name, "_Z", 2) == 0 ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
-    return plain ? plain : text_format("%s", name);
+    char *plain = starts_with(name, "_Z") ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    return plain ? plain : text_copy(name);
 }
 
 static void remove_all(char *name, const char *part) {
@@ -77,7 +77,7 @@ char *short_name(const char *name, size_t width) {
     char *plain = demangle(name), *whole = text_as_utf8(plain);
     remove_all(whole, "(anonymous namespace)::");
     remove_arguments(whole);
-    char *start = whole + (strncmp(whole, "void ", 5) == 0 ? 5 : 0);
+    char *start = whole + (starts_with(whole, "void ") ? strlen("void ") : 0);
     if (text_width(start) > width)
         remove_namespaces(start);
     char *folded = fit_templates(start, width);

@@ -1,6 +1,6 @@
 #include "base/number.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,17 +10,13 @@
 
 static const char size_prefixes[] = "KMGTPE";
 
-static const char *skip_spaces(const char *text) {
-    return text + strspn(text, " \t\r\n");
-}
-
 bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
                  ws_error *error) {
-    const char *digits = skip_spaces(text);
+    const char *digits = skip_space(text);
     char *end;
     errno = 0;
     uint64_t value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
-    if (!isdigit((unsigned char)*digits) || *skip_spaces(end))
+    if (!isdigit((unsigned char)*digits) || *skip_space(end))
         return FAIL(error, "'%s' is not a whole number of 0 or more", text);
     if (errno == ERANGE || value > most)
         return FAIL(error, "%s is too large: the most is %" PRIu64, text, most);
@@ -34,7 +30,7 @@ bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *coun
 static const char *read_real(const char *text, double *real) {
     char *end;
     *real = strtod(text, &end);
-    return end == text || !isfinite(*real) ? NULL : skip_spaces(end);
+    return end == text || !isfinite(*real) ? NULL : skip_space(end);
 }
 
 bool parse_real(const char *text, double *real, ws_error *error) {
@@ -50,7 +46,7 @@ bool parse_size(const char *text, uint64_t *bytes, ws_error *error) {
         size = ldexp(size, 10 * (int)(prefix - size_prefixes + 1));
         rest += strncasecmp(rest + 1, "i", 1) == 0 ? 2 : 1;
     }
-    if (!rest || size < 0 || *skip_spaces(rest + (toupper(*rest) == 'B')))
+    if (!rest || size < 0 || *skip_space(rest + (toupper(*rest) == 'B')))
         return FAIL(error, "'%s' is not a size, such as 4096, 32K or 1.5M", text);
     if (size > 0x1p53)
         return FAIL(error, "%s is too large a size", text);
@@ -64,7 +60,7 @@ bool parse_share(const char *text, double *share, ws_error *error) {
     const char *rest = read_real(text, share);
     if (rest && *rest == '%') {
         *share /= 100;
-        rest = skip_spaces(rest + 1);
+        rest = skip_space(rest + 1);
     }
     if (!rest || *rest || *share < 0 || *share > 1)
         return FAIL(error, "'%s' is not a share from 0%% to 100%%, such as 80%% or 0.8", text);

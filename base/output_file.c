@@ -81,7 +81,7 @@ static void release(output_file *file) {
 
 output_file *output_file_open(const char *path, const char *input, ws_error *error) {
     output_file *file = NEW(output_file, 1);
-    file->name = text_format("%s", path);
+    file->name = text_copy(path);
     if (inspect_target(file, input, error) && create_temporary(file, error))
         return file;
     error_prefix(error, "cannot write %s", path);

@@ -1,7 +1,5 @@
 #include "base/results.h"
 
-#include "base/text.h"
-
 results *results_new(const char *command) {
     results *r = NEW(results, 1);
     r->command = text_as_utf8(command);
@@ -15,14 +13,12 @@ void results_free(results *r) {
         return;
     for (size_t i = 0; i < r->tables.count; i++)
         table_free(r->tables.items[i]);
-    for (size_t i = 0; i < r->notes.count; i++)
-        free(r->notes.items[i]);
     for (size_t i = 0; i < r->settings.count; i++) {
         free(r->settings.items[i].key);
         free(r->settings.items[i].value);
     }
     free(r->tables.items);
-    free(r->notes.items);
+    text_list_free(&r->notes);
     free(r->settings.items);
     free(r->command);
     free(r->tool_version);
@@ -47,13 +43,10 @@ void results_note(results *r, const char *format, ...) {
     va_start(arguments, format);
     char *note = text_format_utf8(format, arguments);
     va_end(arguments);
-    for (size_t i = 0; i < r->notes.count; i++) {
-        if (strcmp(r->notes.items[i], note) == 0) {
-            free(note);
-            return;
-        }
-    }
-    VECTOR_PUSH(r->notes, note);
+    if (text_list_holds(&r->notes, note))
+        free(note);
+    else
+        VECTOR_PUSH(r->notes, note);
 }
 
 static results_setting *find_setting(const results *r, const char *key) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -17,7 +18,7 @@ typedef struct {
     char *trace_name;   // "" if they are not of one trace
     uint64_t trace_checksum;
     VECTOR(table *) tables;
-    VECTOR(char *) notes;
+    text_list notes;
     VECTOR(results_setting) settings;
 } results;
 

@@ -1,20 +1,15 @@
 #include "base/table.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <assert.h>
-#include <htslib/khash.h>
-
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-KHASH_SET_INIT_STR(texts) // NOLINT
-#pragma GCC diagnostic pop
 
 const char *const column_type_names[] = {"text", "count", "real", "ratio", "address"};
 
 // The table's own copy of `text`. There is only one, so a name in a million rows costs little.
 static const char *intern(table *t, const char *text) {
-    khash_t(texts) *texts = t->texts;
+    text_map *texts = t->texts;
     khint_t slot = kh_get(texts, texts, text);
     if (slot == kh_end(texts)) {
         char *copy = text_as_utf8(text);
@@ -37,11 +32,7 @@ table *table_new(const char *name, const char *title) {
 void table_free(table *t) {
     if (!t)
         return;
-    khash_t(texts) *texts = t->texts;
-    for (khint_t slot = kh_begin(texts); slot != kh_end(texts); slot++)
-        if (kh_exist(texts, slot))
-            free((char *)kh_key(texts, slot));
-    kh_destroy(texts, texts);
+    text_map_free(t->texts);
     free(t->columns.items);
     free(t->cells.items);
     free(t);

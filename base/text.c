@@ -75,7 +75,7 @@ size_t text_bytes_within(const char *text, size_t width) {
 char *text_elide(const char *text, size_t width) {
     size_t full = text_width(text), kept = width > 3 ? width - 3 : 0;
     if (full <= width)
-        return text_format("%s", text);
+        return text_copy(text);
     size_t tail = kept / 2;
     return text_format("%.*s...%s", (int)text_bytes_within(text, kept - tail), text,
                        text + text_bytes_within(text, full - tail));
@@ -84,4 +84,17 @@ char *text_elide(const char *text, size_t width) {
 bool text_ends_with(const char *text, const char *end) {
     size_t length = strlen(text), end_length = strlen(end);
     return length >= end_length && strcasecmp(text + length - end_length, end) == 0;
+}
+
+void text_list_free(text_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+bool text_list_holds(const text_list *list, const char *text) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    return false;
 }

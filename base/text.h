@@ -5,6 +5,11 @@
 
 #include <stdarg.h>
 
+typedef VECTOR(char *) text_list;
+// Frees each text, and the items.
+void text_list_free(text_list *list);
+bool text_list_holds(const text_list *list, const char *text);
+
 // A copy in which each byte that is not part of valid UTF-8 has become U+FFFD.
 ALLOCATOR char *text_as_utf8(const char *text);
 ALLOCATOR char *text_format_utf8(const char *format, va_list arguments);
@@ -17,3 +22,12 @@ size_t text_bytes_within(const char *text, size_t width);
 ALLOCATOR char *text_elide(const char *text, size_t width);
 
 bool text_ends_with(const char *text, const char *end); // in either letter case
+
+static inline bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// The first character that is neither a blank nor a line end.
+static inline const char *skip_space(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}

@@ -3,7 +3,7 @@
 
 void csv_write_text(const char *text, FILE *out) {
     // A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
-    char first = text[strspn(text, " \t\r\n")];
+    char first = *skip_space(text);
     bool formula = first && strchr("=+-@", first);
     bool quoted = strpbrk(text, ",;\t\"\r\n");
     if (quoted)

@@ -69,12 +69,11 @@ static void check_names(const char *text, uint32_t line, const char *kernel, con
     for (size_t i = 0; i < names.count; i++) {
         char *longer = text_format("%s%s ", joined, names.items[i] ? names.items[i] : "-");
         free(joined);
-        free(names.items[i]);
         joined = longer;
     }
     assert_string_equal(joined, expected);
     free(joined);
-    free(names.items);
+    text_list_free(&names);
 }
 
 static void parameter_names_come_from_the_definition(void **state) {

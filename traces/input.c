@@ -176,7 +176,7 @@ static bool convert_path(conversion *c, const char *path, int depth) {
         text_list names = {0};
         bool ok =
             volume_list(files, path, &names, c->im.error) && convert_folder(c, path, &names, depth);
-        names_free(&names);
+        text_list_free(&names);
         return ok;
     }
     source *in = volume_open(files, path, c->im.error);

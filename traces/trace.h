@@ -1,9 +1,8 @@
 // An open .wst file: its catalog, which is small and held in memory, and the way to its records.
 #pragma once
 
+#include "base/text.h"
 #include "traces/record.h"
-
-typedef VECTOR(char *) text_list;
 
 typedef struct {
     char *name; // as recorded: may be mangled

@@ -1,5 +1,7 @@
 #include "tracer/cuda/cubin.h"
 
+#include "base/text.h"
+
 #include <elf.h>
 
 enum { STO_CUDA_ENTRY = 0x10, EMPTY_OBJECT_BYTES = 1 };
@@ -33,8 +35,7 @@ static const char *elf_string(const elf_file *elf, size_t table, uint32_t offset
 
 static bool section_is(const elf_file *elf, size_t section, const char *prefix) {
     return section < elf->sections &&
-           strncmp(elf_string(elf, elf->section_names, elf->section[section].sh_name), prefix,
-                   strlen(prefix)) == 0;
+           starts_with(elf_string(elf, elf->section_names, elf->section[section].sh_name), prefix);
 }
 
 static void add_symbols(const elf_file *elf, const Elf64_Shdr *table, symbol_list *list) {

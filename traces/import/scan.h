@@ -2,7 +2,7 @@
 // what it has read. One that returns false leaves `*at` where it was.
 #pragma once
 
-#include "base/memory.h"
+#include "base/text.h"
 
 static inline bool is_blank(char c) {
     return c == ' ' || c == '\t';
@@ -22,17 +22,8 @@ static inline const char *skip_blanks(const char *text) {
     return text;
 }
 
-// The first character that is neither a blank nor a line end.
-static inline const char *skip_space(const char *text) {
-    return text + strspn(text, " \t\r\n");
-}
-
 static inline bool ends_field(const char *text) {
     return is_blank(*text) || !*text;
-}
-
-static inline bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static inline bool scan_literal(const char **at, const char *literal) {

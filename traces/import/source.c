@@ -229,7 +229,7 @@ FILE *spool_create(ws_error *error) {
 }
 
 void source_start_text(source *in) {
-    if (strncmp(in->next, "\xef\xbb\xbf", 3) == 0)
+    if (starts_with(in->next, "\xef\xbb\xbf"))
         in->next += 3;
     size_t bytes = (size_t)(in->end - in->next);
     if (!memchr(in->next, '\n', bytes) && memchr(in->next, '\r', bytes))

@@ -10,14 +10,8 @@
 
 enum { TAR_MAGIC_AT = 257, TAR_HEADER_BYTES = 512, MAX_MEMBERS = 1 << 22 };
 
-void names_free(text_list *names) {
-    for (size_t i = 0; i < names->count; i++)
-        free(names->items[i]);
-    free(names->items);
-}
-
 char *path_join(const char *folder, const char *name) {
-    while (strncmp(name, "./", 2) == 0)
+    while (starts_with(name, "./"))
         name += 2;
     if (strcmp(folder, ".") == 0 && strcmp(name, "-") != 0)
         return text_copy(name);
@@ -180,8 +174,7 @@ bool volume_has_folder(const volume *v, const char *path) {
         return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     char *prefix = path_join(path, "");
     size_t i = first_member_from(v, prefix);
-    bool found =
-        i < v->members.count && strncmp(v->members.items[i].path, prefix, strlen(prefix)) == 0;
+    bool found = i < v->members.count && starts_with(v->members.items[i].path, prefix);
     free(prefix);
     return found;
 }
@@ -197,7 +190,7 @@ static void list_members(const volume *v, const char *folder, text_list *names) 
     size_t length = strlen(prefix);
     for (size_t i = first_member_from(v, prefix); i < v->members.count; i++) {
         const char *path = v->members.items[i].path;
-        if (strncmp(path, prefix, length) != 0)
+        if (!starts_with(path, prefix))
             break;
         add_name(names, path + length, strcspn(path + length, "/"));
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "traces/import/source.h"
-#include "traces/trace.h"
 
 typedef struct {
     char *path;
@@ -37,7 +36,9 @@ bool volume_list(const volume *v, const char *folder, text_list *names, ws_error
 // `stem`, or else `stem` with the suffix of a compressor; NULL if there is no such file.
 char *volume_find(const volume *v, const char *stem, uint64_t *bytes);
 
-void names_free(text_list *names);
+static inline void names_free(text_list *names) {
+    text_list_free(names);
+}
 // These return new texts.
 char *path_join(const char *folder, const char *name);
 char *path_folder(const char *path);

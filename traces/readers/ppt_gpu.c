@@ -217,7 +217,7 @@ static bool read_launches(ppt_trace *p, const char *folder) {
         ok = read_launch(p, folder, files.items + first, end - first);
     }
     free(files.items);
-    names_free(&names);
+    text_list_free(&names);
     return ok;
 }
 

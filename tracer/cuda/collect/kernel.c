@@ -76,9 +76,7 @@ captured_kernel *kernel_new(const kernel_settings *settings, captured_module *mo
 void kernel_free(captured_kernel *kernel) {
     if (kernel->code != kernel->module->whole)
         listing_free(kernel->code);
-    for (size_t i = 0; i < kernel->parameter_names.count; i++)
-        free(kernel->parameter_names.items[i]);
-    free(kernel->parameter_names.items);
+    text_list_free(&kernel->parameter_names);
     kh_destroy(sites, kernel->sites);
     free(kernel->function.name);
     free(kernel);

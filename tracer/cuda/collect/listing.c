@@ -1,5 +1,6 @@
 #include "tracer/cuda/collect/listing.h"
 
+#include "base/text.h"
 #include "traces/opcode.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ enum { SMALL_CUBIN_BYTES = 256 << 10, MAX_DISASSEMBLERS = 8 };
 
 struct listing {
     VECTOR(listed_function) functions;
-    VECTOR(char *) files;
+    text_list files;
     ws_error problem;
 
     const char *nvdisasm, *cubin, *kernel;
@@ -124,7 +125,7 @@ static void parse_instruction(parser *p, listed_function *function, char *text) 
 }
 
 static char *after(char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 static void parse_text(listing *l, FILE *text) {
@@ -256,10 +257,8 @@ void listing_free(listing *l) {
         free(function->instructions.items);
         free(function->name);
     }
-    for (size_t i = 0; i < l->files.count; i++)
-        free(l->files.items[i]);
     free(l->functions.items);
-    free(l->files.items);
+    text_list_free(&l->files);
     free(l);
 }
 

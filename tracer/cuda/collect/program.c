@@ -1,5 +1,6 @@
 #include "tracer/cuda/collect/program.h"
 
+#include "base/text.h"
 #include "tracer/cuda/protocol.h"
 
 #include <errno.h>
@@ -45,24 +46,22 @@ bool tracer_find(tracer_files *files, ws_error *error) {
 
 // ---- The environment ----
 
-typedef VECTOR(char *) environment;
-
 // The variable's earlier value stays in front, for the libraries that insist on being first.
-static void extend_list(environment *variables, const char *name, const char *value) {
+static void extend_list(text_list *variables, const char *name, const char *value) {
     const char *earlier = getenv(name);
     VECTOR_PUSH(*variables, earlier && *earlier ? text_format("%s=%s:%s", name, earlier, value)
                                                 : text_format("%s=%s", name, value));
 }
 
-static bool is_set_in(const environment *variables, size_t count, const char *setting) {
+static bool is_set_in(const text_list *variables, size_t count, const char *setting) {
     for (size_t i = 0; i < count; i++)
         if (strncmp(variables->items[i], setting, strcspn(setting, "=") + 1) == 0)
             return true;
     return false;
 }
 
-static environment traced_environment(const char *library, const char *collector_address) {
-    environment variables = {0};
+static text_list traced_environment(const char *library, const char *collector_address) {
+    text_list variables = {0};
     VECTOR_PUSH(variables, text_format(SOCKET_VARIABLE "=%s", collector_address));
     if (strchr(library, ' ')) { // which would separate two entries of LD_PRELOAD
         char *folder = text_copy(library);
@@ -103,12 +102,10 @@ bool program_run(char **argv, const char *library, const char *collector_address
                  ws_error *error) {
     for (size_t i = 0; i < COUNT_OF(forwarded); i++)
         catch_signal(forwarded[i]);
-    environment variables = traced_environment(library, collector_address);
+    text_list variables = traced_environment(library, collector_address);
     pid_t program;
     int failure = posix_spawnp(&program, argv[0], NULL, NULL, argv, variables.items);
-    for (size_t i = 0; i < variables.count; i++)
-        free(variables.items[i]);
-    free(variables.items);
+    text_list_free(&variables);
     if (failure)
         return FAIL(error, "cannot run %s: %s", argv[0], strerror(failure));
     running_program = program;

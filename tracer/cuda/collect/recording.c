@@ -64,15 +64,9 @@ bool recording_close(recording *r, ws_error *error) {
                 cause.message, r->path);
 }
 
-static void free_texts(text_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
-}
-
 void recording_free(recording *r) {
-    free_texts(&r->notes);
-    free_texts(&r->source_files);
+    text_list_free(&r->notes);
+    text_list_free(&r->source_files);
     free(r->target);
     free(r->path);
     free(r->gpu);
@@ -111,9 +105,7 @@ void recording_end_launch(recording *r, ws_open_launch *launch) {
 
 static bool add_if_new(recording *r, text_list *list, const char *text) {
     pthread_mutex_lock(&r->lock);
-    bool is_new = true;
-    for (size_t i = 0; i < list->count && is_new; i++)
-        is_new = strcmp(list->items[i], text) != 0;
+    bool is_new = !text_list_holds(list, text);
     if (is_new)
         VECTOR_PUSH(*list, text_copy(text));
     pthread_mutex_unlock(&r->lock);

@@ -2,7 +2,7 @@
 // Any thread may use it.
 #pragma once
 
-#include "traces/trace.h"
+#include "base/text.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

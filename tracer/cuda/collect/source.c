@@ -35,11 +35,15 @@ static size_t name_length(const char *text) {
     return length;
 }
 
+static bool is_name(const char *text, const char *name) {
+    return *name && starts_with(text, name) && name_length(text) == strlen(name);
+}
+
 // A name, a comment or a single character.
 static size_t token_length(const char *text) {
-    if (strncmp(text, "//", 2) == 0)
+    if (starts_with(text, "//"))
         return strcspn(text, "\n");
-    const char *comment_end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+    const char *comment_end = starts_with(text, "/*") ? strstr(text + 2, "*/") : NULL;
     return comment_end ? (size_t)(comment_end + 2 - text) : MAX(name_length(text), 1);
 }
 
@@ -62,10 +66,9 @@ static char *bare_name(const char *kernel) {
 static const char *find_parameter_list(const char *at, const char *end, const char *name) {
     const char *found = NULL;
     while (at < end) {
-        size_t length = token_length(at);
-        bool is_kernel = length == strlen(name) && strncmp(at, name, length) == 0;
-        at += length;
-        const char *next = at + strspn(at, " \t\r\n");
+        bool is_kernel = is_name(at, name);
+        at += token_length(at);
+        const char *next = skip_space(at);
         if (is_kernel && *next == '(')
             found = next + 1;
     }
@@ -80,8 +83,8 @@ static const char *take_parameter(const char *at, text_list *names) {
          at += token_length(at)) {
         depth += (strchr("([{<", *at) != NULL) - (strchr(")]}>", *at) != NULL);
         in_default |= *at == '=' && !depth;
-        if (depth || in_default || !is_name_character(*at) || strncmp(at, "__restrict", 10) == 0 ||
-            (name_length(at) == 5 && strncmp(at, "const", 5) == 0))
+        if (depth || in_default || !is_name_character(*at) || starts_with(at, "__restrict") ||
+            is_name(at, "const"))
             continue;
         name = at;
         words++;
