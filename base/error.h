@@ -8,6 +8,8 @@
 void error_set(ws_error *error, const char *format, ...) PRINTF_LIKE(2);
 // Puts "<text>: " before the message, to add the file or place that the callee did not know.
 void error_prefix(ws_error *error, const char *format, ...) PRINTF_LIKE(2);
+// Makes a message that speaks of a temporary file speak of what that stands for.
+void error_rename(ws_error *error, const char *temporary, const char *name);
 
 // Both are false, for `return FAIL(error, ...)`.
 #define FAIL(...) (error_set(__VA_ARGS__), false)

@@ -1,11 +1,9 @@
 #include "base/output_file.h"
 
-#include "base/memory.h"
+#include "base/path.h"
 #include "base/scratch_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,20 +15,6 @@ struct output_file {
     mode_t mode;
     bool replaces;
 };
-
-static bool same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_open_as(int descriptor, const struct stat *file) {
-    struct stat opened;
-    return fstat(descriptor, &opened) == 0 && same_file(&opened, file);
-}
-
-static bool is_input(const char *input, const struct stat *file) {
-    struct stat read;
-    return is_open_as(STDIN_FILENO, file) || (stat(input, &read) == 0 && same_file(&read, file));
-}
 
 static mode_t default_mode(void) {
     mode_t mask = umask(077);
@@ -49,21 +33,21 @@ static bool inspect_target(output_file *file, const char *input, ws_error *error
     }
     if (S_ISDIR(earlier.st_mode))
         return FAIL(error, "it is a folder");
-    if (S_ISREG(earlier.st_mode) && input && is_input(input, &earlier))
+    if (S_ISREG(earlier.st_mode) && input &&
+        (path_is_open_as(file->name, STDIN_FILENO) || path_is_same_file(file->name, input)))
         return FAIL(error, "it is the input, which would be lost");
     if (access(file->name, W_OK) != 0)
         return FAIL(error, "%s", strerror(errno));
-    file->replaces = S_ISREG(earlier.st_mode) && !is_open_as(STDOUT_FILENO, &earlier);
+    file->replaces = S_ISREG(earlier.st_mode) && !path_is_open_as(file->name, STDOUT_FILENO);
     file->target = file->replaces ? realpath(file->name, NULL) : NULL;
     file->mode = earlier.st_mode & 0777;
     return true;
 }
 
 static bool create_temporary(output_file *file, ws_error *error) {
-    char *target = text_copy(file->target);
-    file->temporary =
-        target ? scratch_file_create_in(dirname(target), error) : scratch_file_create(error);
-    free(target);
+    char *folder = file->target ? path_folder(file->target) : NULL;
+    file->temporary = folder ? scratch_file_create_in(folder, error) : scratch_file_create(error);
+    free(folder);
     if (!file->temporary)
         return false;
     file->stream = fopen(file->temporary, "w+e");
@@ -130,17 +114,9 @@ static bool commit(const output_file *file) {
     return rename(file->temporary, file->target) == 0;
 }
 
-static void name_the_target(const output_file *file, ws_error *error) {
-    ws_error cause = *error;
-    const char *found = strstr(cause.message, file->temporary);
-    if (found)
-        error_set(error, "%.*s%s%s", (int)(found - cause.message), cause.message, file->name,
-                  found + strlen(file->temporary));
-}
-
 bool output_file_finish(output_file *file, bool ok, ws_error *error) {
     if (!ok)
-        name_the_target(file, error);
+        error_rename(error, file->temporary, file->name);
     else if (!commit(file))
         ok = FAIL(error, "cannot write %s: %s", file->name, strerror(errno));
     release(file);

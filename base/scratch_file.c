@@ -97,3 +97,12 @@ void scratch_file_remove(char *path) {
             e->path = NULL;
     free(path);
 }
+
+FILE *spool_create(ws_error *error) {
+    char *path = scratch_file_create(error);
+    FILE *spool = path ? fopen(path, "r+e") : NULL;
+    if (path && !spool)
+        error_set(error, "%s: cannot open: %s", path, strerror(errno));
+    scratch_file_remove(path);
+    return spool;
+}

@@ -1,5 +1,6 @@
 #include "traces/input.h"
 
+#include "base/scratch_file.h"
 #include "base/suggest.h"
 #include "traces/import/reader.h"
 #include "traces/wst/file.h"
@@ -185,14 +186,6 @@ static bool convert_path(conversion *c, const char *path, int depth) {
     return ok;
 }
 
-// Makes a message about the temporary copy speak of `name`.
-static void rename_in_error(ws_error *error, const char *copy, const char *name) {
-    if (!starts_with(error->message, copy))
-        return;
-    ws_error original = *error;
-    error_set(error, "%s%s", name, original.message + strlen(copy));
-}
-
 static bool convert(conversion *c, const char *path) {
     if (!choose_reader(c->im.settings, &c->chosen, c->im.error))
         return false;
@@ -217,7 +210,7 @@ static trace *convert_and_open(conversion *c, const char *path, trace_opener *op
     const char *name = strcmp(path, "-") ? path : STANDARD_INPUT_NAME;
     trace *t = opener(c->output, c->im.error);
     if (!t) {
-        rename_in_error(c->im.error, c->output, name);
+        error_rename(c->im.error, c->output, name);
         return NULL;
     }
     free(t->name);
@@ -261,7 +254,7 @@ static trace *open_with(trace_opener *opener, const char *path, const input_sett
         .im = {.settings = settings, .error = error}, .output = copy, .level = TEMPORARY_LEVEL};
     trace *t = convert_and_open(&c, path, opener);
     if (!t)
-        rename_in_error(error, copy, "the temporary file in TMPDIR");
+        error_rename(error, copy, "the temporary file in TMPDIR");
     free(copy);
     fclose(spool);
     return t;

@@ -1,6 +1,7 @@
 #include "traces/import/holding.h"
 
 #include "base/hash.h"
+#include "base/scratch_file.h"
 
 #include <errno.h>
 #include <zstd.h>

@@ -1,7 +1,5 @@
 #include "traces/import/source.h"
 
-#include "base/scratch_file.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <omp.h>
@@ -24,8 +22,8 @@ typedef struct chunk_queue {
     ws_error failure;
     chunk chunks[CHUNKS];
     size_t taken;
-    VECTOR(char)
-    carried; // what was left of a chunk, and the next too if that outgrows the headroom
+    // What was left of a chunk, and the next too if that outgrows the headroom.
+    VECTOR(char) carried;
     uint64_t metered;
     bool ended, may_thread, threaded;
     _Atomic bool closing;
@@ -217,15 +215,6 @@ bool source_starts_with_lines(const source *in, bool (*is_valid)(const char *lin
         at += bytes;
     }
     return tested && strlen(in->next) == (size_t)(in->end - in->next);
-}
-
-FILE *spool_create(ws_error *error) {
-    char *path = scratch_file_create(error);
-    FILE *spool = path ? fopen(path, "r+e") : NULL;
-    if (path && !spool)
-        error_set(error, "%s: cannot open: %s", path, strerror(errno));
-    scratch_file_remove(path);
-    return spool;
 }
 
 void source_start_text(source *in) {

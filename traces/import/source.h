@@ -79,8 +79,5 @@ static inline const char *source_filled_line(source *in) {
 // are blank or start with # are left out.
 bool source_starts_with_lines(const source *in, bool (*is_valid)(const char *line));
 
-// A temporary file with no name, so that nothing is left behind however the process ends.
-FILE *spool_create(ws_error *error);
-
 // Passes over a byte-order mark, and settles which character ends a line.
 void source_start_text(source *in);

@@ -1,5 +1,7 @@
 #include "traces/import/volume.h"
 
+#include "base/scratch_file.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <dirent.h>
@@ -9,20 +11,6 @@
 #include <unistd.h>
 
 enum { TAR_MAGIC_AT = 257, TAR_HEADER_BYTES = 512, MAX_MEMBERS = 1 << 22 };
-
-char *path_join(const char *folder, const char *name) {
-    while (starts_with(name, "./"))
-        name += 2;
-    if (strcmp(folder, ".") == 0 && strcmp(name, "-") != 0)
-        return text_copy(name);
-    bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
-    return text_format("%s%s%s", folder, has_slash ? "" : "/", name);
-}
-
-char *path_folder(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? text_format("%.*s", (int)MAX(slash - path, 1), path) : text_copy(".");
-}
 
 bool volume_recognises_tar(const source *in) {
     return in->end - in->next >= TAR_HEADER_BYTES &&
@@ -137,14 +125,8 @@ static file_span open_span(const volume *v, const char *path) {
     return span;
 }
 
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 source *volume_open(const volume *v, const char *path, ws_error *error) {
-    if (v->output && !v->spool && is_same_file(v->output, path)) {
+    if (v->output && !v->spool && path_is_same_file(v->output, path)) {
         error_set(error, "%s is part of the input, and would be lost: write to another file",
                   v->output);
         return NULL;

@@ -1,6 +1,7 @@
 // Where an input's files lie: on disk, or in a tar file, whose members get paths below its own.
 #pragma once
 
+#include "base/path.h"
 #include "traces/import/source.h"
 
 typedef struct {
@@ -39,6 +40,3 @@ char *volume_find(const volume *v, const char *stem, uint64_t *bytes);
 static inline void names_free(text_list *names) {
     text_list_free(names);
 }
-// These return new texts.
-char *path_join(const char *folder, const char *name);
-char *path_folder(const char *path);

@@ -1,5 +1,6 @@
 // The body of a .tracez file: a zstd dictionary, each warp's grouped lines as a series of frames,
 // and at the end an index that says which block and warp they belong to.
+#include "base/scratch_file.h"
 #include "traces/readers/accelsim.h"
 
 #include <inttypes.h>

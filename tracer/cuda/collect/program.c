@@ -1,10 +1,10 @@
 #include "tracer/cuda/collect/program.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tracer/cuda/protocol.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -12,9 +12,12 @@
 
 #define LIBRARY_NAME "libwarpsight-cuda.so"
 
-static char *existing_file(const char *folder, const char *subfolder, const char *name) {
-    char *path = text_format("%s/%s/%s", folder, subfolder, name), *found = realpath(path, NULL);
+// NULL if it is not there.
+static char *file_beside(const char *neighbour, const char *name) {
+    char *folder = path_folder(neighbour), *path = path_join(folder, name);
+    char *found = realpath(path, NULL);
     free(path);
+    free(folder);
     return found;
 }
 
@@ -22,10 +25,12 @@ static char *find_library(void) {
     const char *chosen = getenv("WARPSIGHT_TRACER");
     if (chosen)
         return realpath(chosen, NULL);
-    char *self = realpath("/proc/self/exe", NULL), *folder = dirname(self);
-    char *library = existing_file(folder, "cuda", LIBRARY_NAME);
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self)
+        return NULL;
+    char *library = file_beside(self, "cuda/" LIBRARY_NAME);
     if (!library)
-        library = existing_file(folder, "../lib/warpsight", LIBRARY_NAME);
+        library = file_beside(self, "../lib/warpsight/" LIBRARY_NAME);
     free(self);
     return library;
 }
@@ -36,11 +41,9 @@ bool tracer_find(tracer_files *files, ws_error *error) {
         return FAIL(error, "the GPU tracer, " LIBRARY_NAME ", is missing. It is built only where "
                            "CUDA's nvcc and the Compute Sanitizer API are found: put nvcc on the "
                            "PATH and run `make deps all`, which fetches the API if need be");
-    char *library = text_copy(files->library);
-    files->nvdisasm = existing_file(dirname(library), ".", "nvdisasm");
+    files->nvdisasm = file_beside(files->library, "nvdisasm");
     if (!files->nvdisasm)
         files->nvdisasm = text_copy("nvdisasm");
-    free(library);
     return true;
 }
 
@@ -64,8 +67,8 @@ static text_list traced_environment(const char *library, const char *collector_a
     text_list variables = {0};
     VECTOR_PUSH(variables, text_format(SOCKET_VARIABLE "=%s", collector_address));
     if (strchr(library, ' ')) { // which would separate two entries of LD_PRELOAD
-        char *folder = text_copy(library);
-        extend_list(&variables, "LD_LIBRARY_PATH", dirname(folder));
+        char *folder = path_folder(library);
+        extend_list(&variables, "LD_LIBRARY_PATH", folder);
         free(folder);
         library = strrchr(library, '/') + 1;
     }
