@@ -1,7 +1,6 @@
 // By default an idle OpenMP thread spins for milliseconds. On a busy machine that starves the
-// thread it waits for, and a replay takes thirty times as long. libgomp has no call to change this:
-// it reads the environment as it starts, which is after the first constructor since it is linked
-// in.
+// thread it waits for, and a replay takes thirty times as long. libgomp has no call to change this,
+// but reads the environment as it starts. Being linked in, it starts after the constructor below.
 #include "base/threads.h"
 
 #include <stdbool.h>

@@ -139,8 +139,7 @@ typedef struct {
 //
 // Any thread may call these at any time, except that a ws_stream belongs to one thread at a time.
 // Launches and events keep the order in which they were begun, and launches may overlap.
-// The first failure sticks: later calls do nothing, and ws_launch_end and ws_writer_close report
-// it.
+// The first failure sticks: no more is written, and ws_launch_end and ws_writer_close report it.
 
 typedef struct ws_writer ws_writer;
 typedef struct ws_open_launch ws_open_launch;

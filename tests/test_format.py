@@ -2,6 +2,7 @@
 
 import wst_reader
 from conftest import ROOT, rows
+from reading import addresses_of
 
 # The first block of four reference kernels. Each launch's active lanes and the sum of their
 # addresses were counted in the Accel-Sim text that it was made from.
@@ -19,10 +20,7 @@ def test_version_1_opens_whole():
     for row in rows("dump", VERSION_1):
         if row["kind"] == "barrier":
             continue
-        addresses = [int(address, 16) for address in row["address"].split()]
-        if row["stride"]:
-            lanes = int(row["mask"], 16).bit_count()
-            addresses = [addresses[0] + i * int(row["stride"]) for i in range(lanes)]
+        addresses = addresses_of(row)
         count, total = found.get(row["kernel"], (0, 0))
         found[row["kernel"]] = (count + len(addresses), total + sum(addresses))
     assert found == LANES_AND_SUMS

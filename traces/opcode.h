@@ -31,5 +31,5 @@ static inline void describe_smem_half(ws_site *site) {
     site->hints = WS_HINT_ASYNC | WS_HINT_NO_WAIT;
 }
 
-// Whether the part before the first dot is `mnemonic`.
+// Whether `opcode` is `mnemonic`, perhaps with further suffixes.
 bool opcode_is(const char *opcode, const char *mnemonic);

@@ -118,8 +118,7 @@ void ws_sim_launch_end(uint64_t id) {
 
 static warp_slot *slot_at(uint32_t sm, uint32_t slot) {
     assert(sm < WS_MAX_SMS);
-    while (simulation.slots[sm].count <= slot)
-        VECTOR_PUSH(simulation.slots[sm], (warp_slot){0});
+    VECTOR_COVER(simulation.slots[sm], (size_t)slot + 1);
     return &simulation.slots[sm].items[slot];
 }
 

@@ -1,3 +1,4 @@
+#include "base/sort.h"
 #include "traces/generation.h"
 
 enum { BAGS, LOOKUPS, ROWS, DIMENSION, ZIPF };
@@ -10,7 +11,7 @@ typedef struct {
 
 // Each octave of ranks is equally likely, which is Zipf's law in steps and needs no floating point.
 static uint64_t zipf_rank(uint64_t seed, uint64_t rows) {
-    uint64_t octaves = 64 - (uint64_t)__builtin_clzll(rows);
+    uint64_t octaves = bit_length(rows);
     for (uint64_t draw = 0;; draw += 2) {
         uint64_t low = UINT64_C(1) << random_below(random_at(seed, draw), octaves);
         uint64_t rank = low + random_below(random_at(seed, draw + 1), low);

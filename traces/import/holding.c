@@ -96,12 +96,12 @@ typedef struct {
     uint32_t most_labels;
 } release;
 
-typedef void held_visitor(release *r, const ws_warp *warp, const record *packed);
+typedef void held_visitor(release *r, const ws_warp *warp, record *packed);
 
-static bool visit_words(release *r, const uint64_t *words, size_t count, held_visitor *visit) {
+static bool visit_words(release *r, uint64_t *words, size_t count, held_visitor *visit) {
     for (size_t at = 0; at < count;) {
         const held_place *place = (const held_place *)(words + at);
-        const record *packed = (const record *)(words + at + PLACE_WORDS);
+        record *packed = (record *)(words + at + PLACE_WORDS);
         at += PLACE_WORDS + packed->words;
         ws_warp warp = {.warp = place->warp, .sm = place->sm};
         uint64_t xyz[] = {place->block[0], place->block[1], place->block[2]};
@@ -129,7 +129,7 @@ static bool visit_records(release *r, const held_launch *launch, held_visitor *v
     return visit_words(r, launch->words.items, launch->words.count, visit);
 }
 
-static void note_label(release *r, const ws_warp *warp, const record *packed) {
+static void note_label(release *r, const ws_warp *warp, record *packed) {
     (void)packed;
     uint64_t *labels = numbers_at(r->labels, warp->block);
     *labels |= UINT64_C(1) << warp->warp;
@@ -143,17 +143,13 @@ static uint32_t rank_of_label(const release *r, const ws_warp *warp) {
     return rank % launch_block_warps(&r->launch.info);
 }
 
-static void write_record(release *r, const ws_warp *warp, const record *packed) {
-    union {
-        record packed;
-        uint64_t room[RECORD_MAX_WORDS];
-    } copy;
-    memcpy(&copy, packed, packed->words * sizeof(uint64_t));
-    copy.packed.site = importer_site_of_shape(r->holding->im, r->launch.info.kernel, packed->site);
+// The record's last visit, so its shape can give way to its site in place.
+static void write_record(release *r, const ws_warp *warp, record *packed) {
+    packed->site = importer_site_of_shape(r->holding->im, r->launch.info.kernel, packed->site);
     ws_warp ranked = *warp;
     if (r->holding->warps_are_labels)
         ranked.warp = rank_of_label(r, warp);
-    stream_write_packed(r->launch.stream, &ranked, &copy.packed);
+    stream_write_packed(r->launch.stream, &ranked, packed);
 }
 
 static bool settle_sizes(release *r, const held_launch *launch) {

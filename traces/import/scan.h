@@ -34,6 +34,15 @@ static inline bool scan_literal(const char **at, const char *literal) {
     return true;
 }
 
+// Such as "warp =", and the blanks after it.
+static inline bool scan_label(const char **at, const char *key, const char *separator) {
+    const char *text = *at;
+    if (!scan_literal(&text, key) || !scan_literal(&text, separator))
+        return false;
+    *at = skip_blanks(text);
+    return true;
+}
+
 // Up to the next blank. Returns its start, and an empty field at the end of the line.
 static inline const char *scan_field(const char **at) {
     const char *start = skip_blanks(*at), *end = start;
@@ -109,6 +118,11 @@ ALWAYS_INLINE bool scan_hex(const char **at, uint64_t *value) {
     *value = sum;
     *at = text;
     return true;
+}
+
+// Decimal, or hexadecimal after 0x.
+static inline bool scan_number(const char **at, uint64_t *number) {
+    return has_hex_prefix(skip_blanks(*at)) ? scan_hex(at, number) : scan_decimal(at, number);
 }
 
 // "x,y,z"

@@ -20,11 +20,7 @@ bool accelsim_is_kernel_file(const source *in) {
 }
 
 static bool scan_key(const char **at, const char *key) {
-    const char *text = *at;
-    if (!scan_literal(&text, key) || !scan_literal(&text, "="))
-        return false;
-    *at = skip_blanks(text);
-    return true;
+    return scan_label(at, key, "=");
 }
 
 static bool read_dimensions(kernel_file *k, const char *at, uint32_t size[3]) {

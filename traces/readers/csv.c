@@ -188,9 +188,7 @@ static bool scan_real(const char **at, uint64_t *number) {
 // Decimal, or hexadecimal after 0x.
 static bool scan_whole(const char **at, uint64_t *number) {
     const char *end = *at;
-    bool plain =
-        has_hex_prefix(skip_blanks(end)) ? scan_hex(&end, number) : scan_decimal(&end, number);
-    if (!plain || !ends_field(end))
+    if (!scan_number(&end, number) || !ends_field(end))
         return scan_real(at, number);
     *at = end;
     return true;

@@ -108,10 +108,6 @@ static bool read_launch(mem_trace *m, const char *line, uint32_t context) {
     return true;
 }
 
-static bool scan_number(const char **at, uint64_t *number) {
-    return has_hex_prefix(skip_blanks(*at)) ? scan_hex(at, number) : scan_decimal(at, number);
-}
-
 static bool scan_labelled(mem_trace *m, const char *at, access_fields *f) {
     if (scan_literal(&at, "grid_launch_id "))
         return scan_decimal(&at, &f->id);

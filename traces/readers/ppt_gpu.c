@@ -28,14 +28,6 @@ static bool scan_block_name(const char *name, uint64_t *kernel, uint64_t *block)
            starts_with(name, ".mem");
 }
 
-static bool scan_entry(const char **at, const char *key) {
-    const char *text = *at;
-    if (!scan_literal(&text, key) || !scan_literal(&text, ":"))
-        return false;
-    *at = text;
-    return true;
-}
-
 static void read_entry(kernel_description *k, const char *at) {
     const struct {
         const char *key;
@@ -46,9 +38,9 @@ static void read_entry(kernel_description *k, const char *at) {
                    {"\"block_size\"", &k->threads},
                    {"\"cuda_stream_id\"", &k->stream}};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (scan_entry(&at, numbers[i].key))
+        if (scan_label(&at, numbers[i].key, ":"))
             scan_decimal(&at, numbers[i].value);
-    if (scan_entry(&at, "\"kernel_name\"") && scan_literal(&at, "\"")) {
+    if (scan_label(&at, "\"kernel_name\"", ":") && scan_literal(&at, "\"")) {
         free(k->name);
         k->name = text_format("%.*s", (int)strcspn(at, "\""), at);
     }
@@ -61,8 +53,7 @@ static bool parse_configuration(ppt_trace *p, source *in) {
         if (scan_literal(&at, "kernel_") && scan_decimal(&at, &number)) {
             if (number >= MAX_KERNELS)
                 return SOURCE_FAIL(in, "a kernel's number is past the limit of %d", MAX_KERNELS);
-            while (p->kernels.count <= number)
-                VECTOR_PUSH(p->kernels, (kernel_description){0});
+            VECTOR_COVER(p->kernels, number + 1);
             p->described++;
         } else if (p->kernels.count) {
             read_entry(&p->kernels.items[number], at);

@@ -98,8 +98,7 @@ static unsigned encode_mask(record_encoder *e, const record *r, const site_histo
 
 // Makes the site's slot the successor of `previous`.
 static unsigned encode_site(record_encoder *e, uint32_t site, uint32_t previous) {
-    while (site >= e->slot_of_site.count)
-        VECTOR_PUSH(e->slot_of_site, 0);
+    VECTOR_COVER(e->slot_of_site, site + 1);
     uint32_t *slot = &e->slot_of_site.items[site];
     if (*slot && *slot == e->history.items[previous].successor)
         return 0;
