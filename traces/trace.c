@@ -66,56 +66,35 @@ static bool read_catalog(trace *t, ws_error *error) {
     return adopt_catalog(t, bytes) || wst_damaged(t, extent.offset, "a malformed catalog", error);
 }
 
-// Reads frame after frame up to `end` or the first damage, keeping the journal's bytes.
-static bool walk_frames(const trace *t, uint64_t end, byte_buffer *journal, ws_error *error) {
-    VECTOR_RESERVE(*journal, 0);
-    for (uint64_t at = WST_HEADER_BYTES; at < end;) {
-        wst_frame frame;
-        if (!wst_read_frame(t, (wst_extent){at, end - at}, &frame, error))
-            return false;
-        if (frame.type == WST_JOURNAL && journal->count < WST_MAX_BLOB_BYTES)
-            put_bytes(journal, frame.payload.at, bytes_left(&frame.payload));
-        at += bytes_left(&frame.stored);
-    }
-    return true;
-}
-
-// The journal repeats the catalog piece by piece, so what is whole of it describes whole launches.
-static bool read_journal(trace *t, ws_error *error) {
-    (void)error;
-    byte_buffer journal = {0};
-    ws_error damage;
-    walk_frames(t, t->file_bytes, &journal, &damage);
-    adopt_catalog(t, journal);
-    return true;
-}
-
-static trace *open_with(const char *path, bool (*read_contents)(trace *, ws_error *),
-                        ws_error *error) {
+static trace *open_header(const char *path, ws_error *error) {
     trace *t = NEW(trace, 1);
     t->name = text_copy(path);
     t->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (read_header(t, error) && read_contents(t, error))
+    if (read_header(t, error))
         return t;
     trace_close(t);
     return NULL;
 }
 
 trace *trace_open(const char *path, ws_error *error) {
-    return open_with(path, read_catalog, error);
+    trace *t = open_header(path, error);
+    if (t && read_catalog(t, error))
+        return t;
+    trace_close(t);
+    return NULL;
 }
 
+// The journal repeats the catalog piece by piece, so what is whole of it describes whole launches.
 trace *trace_salvage(const char *path, ws_error *error) {
     ws_error damage;
     trace *t = trace_open(path, &damage);
-    return t ? t : open_with(path, read_journal, error);
-}
-
-bool trace_verify_frames(const trace *t, ws_error *error) {
+    if (t || !(t = open_header(path, error)))
+        return t;
     byte_buffer journal = {0};
-    bool ok = walk_frames(t, t->file_bytes - WST_TRAILER_BYTES, &journal, error);
-    free(journal.items);
-    return ok;
+    VECTOR_RESERVE(journal, 0);
+    wst_walk_frames(t, t->file_bytes, &journal, &damage);
+    adopt_catalog(t, journal);
+    return t;
 }
 
 void trace_close(trace *t) {

@@ -91,3 +91,15 @@ bool wst_read_blob(const trace *t, wst_extent extent, wst_frame_type type, byte_
     }
     return true;
 }
+
+bool wst_walk_frames(const trace *t, uint64_t end, byte_buffer *journal, ws_error *error) {
+    for (uint64_t at = WST_HEADER_BYTES; at < end;) {
+        wst_frame frame;
+        if (!wst_read_frame(t, (wst_extent){at, end - at}, &frame, error))
+            return false;
+        if (journal && frame.type == WST_JOURNAL && journal->count < WST_MAX_BLOB_BYTES)
+            put_bytes(journal, frame.payload.at, bytes_left(&frame.payload));
+        at += bytes_left(&frame.stored);
+    }
+    return true;
+}

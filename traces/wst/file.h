@@ -51,5 +51,6 @@ bool wst_read_frame(const trace *t, wst_extent within, wst_frame *frame, ws_erro
 // Joins the payloads of the frames that fill `extent`, and mixes their checksums into one.
 bool wst_read_blob(const trace *t, wst_extent extent, wst_frame_type type, byte_buffer *blob,
                    uint64_t *checksum, ws_error *error);
-// Checks the checksum of every frame of a finished file, whether an index names it or not.
-bool trace_verify_frames(const trace *t, ws_error *error);
+// Checks frame after frame up to `end` or the first damage, whether an index names them or not.
+// `journal`, which may be NULL, gets the journal's bytes.
+bool wst_walk_frames(const trace *t, uint64_t end, byte_buffer *journal, ws_error *error);
