@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "tracer/cuda/collect/source.h"
+#include "tracer/cuda/cubin.h"
 #include "tracer/cuda/ring.h"
 #include "traces/opcode.h"
 

@@ -1,70 +1,25 @@
 #include "tracer/cuda/collect/listing.h"
 
 #include "base/text.h"
+#include "tracer/cuda/collect/nvdisasm.h"
 #include "traces/opcode.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
-#include <semaphore.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 // nvdisasm takes a quarter of a second to start, and about as long again for a cubin of this size.
-enum { SMALL_CUBIN_BYTES = 256 << 10, MAX_DISASSEMBLERS = 8 };
+enum { SMALL_CUBIN_BYTES = 256 << 10 };
 
 struct listing {
     VECTOR(listed_function) functions;
     text_list files;
     ws_error problem;
 
-    const char *nvdisasm, *cubin, *kernel;
-    size_t cubin_bytes;
+    disassembly job;
     pthread_mutex_t lock;
     pthread_t thread;
     bool running;
 };
-
-// ---- Accesses that no patch reports ----
-
-static const struct {
-    const char *note;
-    const char *opcodes[11];
-} gaps[GAP_KINDS] = {
-    [GAP_TENSOR_LOAD] = {"Tensor loads (TMA) were not captured: that needs the newer Sanitizer API "
-                         "that `make deps` fetches.",
-                         {"UTMALDG"}},
-    [GAP_TENSOR_STORE] = {"Tensor stores and reductions (TMA) were not captured.",
-                          {"UTMASTG", "UTMAREDG"}},
-    [GAP_TEXTURE] = {"Texture and surface accesses were not captured.",
-                     {"TEX", "TEXS", "TLD", "TLDS", "TLD4", "TXD", "SULD", "SUST", "SUATOM",
-                      "SURED"}},
-    [GAP_PREFETCH] = {"Prefetch instructions were not captured.",
-                      {"CCTL.E.PF1", "CCTL.E.PF2", "CCTL.PF1", "CCTL.PF2", "UTMAPF", "UBLKPF"}},
-    [GAP_MULTICAST_MEMORY] = {"Loads from multicast memory were not captured.", {"LDGMC"}},
-    [GAP_MMA_OPERAND] = {"The tensor cores' own reads of shared memory were not captured.",
-                         {"HGMMA", "IGMMA", "QGMMA", "BGMMA", "UTCHMMA", "UTCIMMA", "UTCQMMA",
-                          "UTCOMMA", "UTCCP"}},
-    [GAP_CLUSTER_COPY] = {"Asynchronous writes to other blocks' shared memory were not captured.",
-                          {"UBLKCP.S.S", "UBLKRED.S.S", "STAS", "REDAS"}},
-    [GAP_DEVICE_LAUNCH] = {"Kernels that it launched from the device were not captured.", {0}},
-};
-
-const char *gap_note(gap_kind gap) {
-    return gaps[gap].note;
-}
-
-static uint32_t gaps_of(const char *opcode) {
-    for (uint32_t gap = 0; gap < GAP_KINDS; gap++)
-        for (const char *const *known = gaps[gap].opcodes; *known; known++)
-            if (opcode[0] == **known && opcode_is(opcode, *known))
-                return 1U << gap;
-    return 0;
-}
 
 // ---- Parsing ----
 
@@ -128,7 +83,8 @@ static char *after(char *text, const char *prefix) {
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
-static void parse_text(listing *l, FILE *text) {
+static void parse_text(void *context, FILE *text) {
+    listing *l = context;
     parser p = {.into = l};
     listed_function *function = NULL;
     char *line = NULL, *rest;
@@ -148,81 +104,15 @@ static void parse_text(listing *l, FILE *text) {
     free(line);
 }
 
-// ---- Running nvdisasm ----
+// ---- Starting and waiting ----
 
 bool listing_covers_cubin(size_t bytes) {
     return bytes <= SMALL_CUBIN_BYTES;
 }
 
-// Such as "-fun=12,40".
-static char *function_option(const listing *l) {
-    symbol_list symbols = cubin_symbols(l->cubin, l->cubin_bytes);
-    char *option = NULL;
-    for (size_t i = 0; i < symbols.count; i++) {
-        cubin_symbol s = symbols.items[i];
-        if (s.role == SYMBOL_CALLEE || strcmp(s.name, l->kernel) == 0) {
-            char *longer =
-                text_format("%s%c%u", option ? option : "-fun", option ? ',' : '=', s.index);
-            free(option);
-            option = longer;
-        }
-    }
-    free(symbols.items);
-    return option;
-}
-
-// In a process group of its own, so that Ctrl-C leaves it to finish. Returns an error number.
-static int spawn_nvdisasm(const listing *l, int input, int output, pid_t *child) {
-    char *option = listing_covers_cubin(l->cubin_bytes) ? NULL : function_option(l);
-    const char *argv[] = {l->nvdisasm, "-c", "-gi", "-ndf", "/dev/stdin", option, NULL};
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int failure = posix_spawnp(child, l->nvdisasm, &files, &attributes, (char **)argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    free(option);
-    return failure;
-}
-
-static void run_nvdisasm(listing *l, int cubin_file) {
-    int ends[2];
-    pid_t child;
-    if (write(cubin_file, l->cubin, l->cubin_bytes) != (ssize_t)l->cubin_bytes ||
-        pipe2(ends, O_CLOEXEC) != 0) {
-        error_set(&l->problem, "its code could not be handed to nvdisasm");
-        return;
-    }
-    int failure = spawn_nvdisasm(l, cubin_file, ends[1], &child);
-    close(ends[1]);
-    FILE *text = fdopen(ends[0], "r");
-    parse_text(l, text);
-    fclose(text);
-    if (failure)
-        error_set(&l->problem, "nvdisasm did not start: %s", strerror(failure));
-    else
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-}
-
-static sem_t free_disassemblers;
-
-static void allow_disassemblers(void) {
-    sem_init(&free_disassemblers, 0, MAX_DISASSEMBLERS);
-}
-
 static void *disassemble(void *argument) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, allow_disassemblers);
-    TEMP_FAILURE_RETRY(sem_wait(&free_disassemblers));
-    int cubin_file = memfd_create("cubin", MFD_CLOEXEC);
-    run_nvdisasm(argument, cubin_file);
-    close(cubin_file);
-    sem_post(&free_disassemblers);
+    listing *l = argument;
+    nvdisasm_run(&l->job, parse_text, l, &l->problem);
     return NULL;
 }
 
@@ -230,10 +120,7 @@ listing *listing_start(const char *nvdisasm, const char *cubin, size_t bytes, co
     listing *l = NEW(listing, 1);
     pthread_mutex_init(&l->lock, NULL);
     error_set(&l->problem, "nvdisasm did not list it");
-    l->nvdisasm = nvdisasm;
-    l->cubin = cubin;
-    l->cubin_bytes = bytes;
-    l->kernel = kernel;
+    l->job = (disassembly){nvdisasm, cubin, bytes, listing_covers_cubin(bytes) ? NULL : kernel};
     l->running = pthread_create(&l->thread, NULL, disassemble, l) == 0;
     return l;
 }

@@ -2,7 +2,8 @@
 // which accesses the patches cannot see.
 #pragma once
 
-#include "tracer/cuda/cubin.h"
+#include "base/memory.h"
+#include "tracer/cuda/collect/gaps.h"
 
 typedef struct {
     const char *file; // NULL if unknown
@@ -14,21 +15,6 @@ typedef struct {
     char *opcode;
     source_place place;
 } listed_instruction;
-
-// As bit numbers.
-typedef enum {
-    GAP_TENSOR_LOAD, // unless the Sanitizer API is new enough
-    GAP_TENSOR_STORE,
-    GAP_TEXTURE,
-    GAP_PREFETCH,
-    GAP_MULTICAST_MEMORY,
-    GAP_MMA_OPERAND,
-    GAP_CLUSTER_COPY,
-    GAP_DEVICE_LAUNCH,
-    GAP_KINDS,
-} gap_kind;
-
-const char *gap_note(gap_kind gap);
 
 typedef struct {
     char *name;
