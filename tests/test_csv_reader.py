@@ -31,8 +31,11 @@ HEADING, *BODY = LANES.splitlines(keepends=True)
         "\ufeff" + LANES.rstrip(),
         "sep=,\nMy trace; of Tuesday\n\n" + LANES,
         HEADING + BODY[4] + HEADING + "".join(BODY[:4]),
+        "# each row is a lane, address\n# of a run\n" + LANES,
+        "Addresses (run 5)\n\n" + LANES,
+        "# " + LANES,
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_rows_of_lanes(tmp_path, text):
     trace = write(tmp_path / "trace", text)
@@ -51,6 +54,16 @@ def test_rows_of_requests(tmp_path):
 def test_the_request_column_joins_and_parts_lanes(tmp_path):
     trace = write(tmp_path / "trace", "request,lane,address\n1,3,12\n1,0,0\n2,4,16\n")
     assert [access[3:] for access in accesses(trace)] == [(0b1001, [0, 12]), (0b10000, [16])]
+
+
+def test_a_row_that_names_the_address_column_is_no_heading(tmp_path):
+    trace = write(tmp_path / "trace", "# kernel,address\naddr,0x10\n")
+    assert accesses(trace) == [("load", "global", 4, 1, [0x10])]
+
+
+def test_a_first_row_without_a_pc_hides_no_later_one(tmp_path):
+    trace = write(tmp_path / "trace", "kind,pc,address\nbarrier,,\nload,0x40,0x10\n")
+    assert rows("dump", trace)[1]["pc"] == "0x40"
 
 
 def test_what_is_assumed_is_said(tmp_path):
@@ -80,6 +93,9 @@ def test_what_is_assumed_is_said(tmp_path):
         ),
         ("1,scale,1,1,5", "1,other,1,1,5", ":5: column kernel: expected the name"),
         ('b>"', "b>", "a quote is not closed"),
+        ("0x50", "0050", ":5: column pc: expected a whole number"),
+        (BODY[4], HEADING.replace("block,warp", "warp,block"), ":6: this heading has other"),
+        (BODY[4], HEADING.replace("kind", "weather"), ":6: this heading has other"),
         ("pc,", "size,", ":1: the columns 'size' and 'width' mean the same"),
     ],
 )

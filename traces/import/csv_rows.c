@@ -3,6 +3,7 @@
 #include <csv.h>
 
 enum { MAX_TITLE_LINES = 100 };
+static const char separators[] = ",;\t|";
 
 typedef struct {
     source *in;
@@ -23,7 +24,6 @@ void csv_normalise(const char *text, char word[WORD_BYTES]) {
 
 // The separator of a line that is the heading, and otherwise 0.
 static char heading_separator(const char *line, size_t bytes, csv_name_test *is_key_column) {
-    static const char separators[] = ",;\t|";
     char *copy = text_format("%.*s", (int)bytes, line), word[WORD_BYTES];
     bool found = false;
     for (char *rest = copy; rest && !found;) {
@@ -44,6 +44,18 @@ bool csv_has_heading(const source *in, csv_name_test *is_key_column) {
         at += bytes;
     }
     return false;
+}
+
+// A comment or a title may name the key column too. Then the heading is the next row, if that names
+// it and has no numbers.
+static bool precedes_heading(const source *in, const char *line, csv_name_test *is_key_column) {
+    if (*skip_blanks(line) != '#' && strpbrk(line, separators))
+        return false;
+    const char *at = skip_space(in->next);
+    for (int lines = 0; lines < MAX_TITLE_LINES && *at == '#'; lines++)
+        at = skip_space(at + strcspn(at, "\r\n"));
+    size_t bytes = strcspn(at, "0123456789\r\n");
+    return !is_digit(at[bytes]) && heading_separator(at, bytes, is_key_column);
 }
 
 static void add_cell(void *data, size_t bytes, void *context) {
@@ -93,8 +105,11 @@ bool csv_read_rows(source *in, csv_name_test *is_key_column, const char *key_col
                    csv_row_reader *read_row, void *context) {
     const char *line;
     char separator = '\0';
-    while (!separator && (line = source_line(in)))
+    while (!separator && (line = source_line(in))) {
         separator = heading_separator(line, strlen(line), is_key_column);
+        if (separator && precedes_heading(in, line, is_key_column))
+            separator = '\0';
+    }
     if (!separator)
         return SOURCE_FAIL(in, "expected a heading row with a column named %s", key_column);
     struct csv_parser parser;

@@ -121,7 +121,7 @@ static void describe_launch(const row *r, held_launch *launch) {
                                .block = {(uint32_t)r->number[THREADS], 1, 1},
                                .registers = (uint32_t)r->number[REGISTERS],
                                .smem_bytes = (uint32_t)r->number[SMEM_BYTES],
-                               .flags = *r->text[PC] ? 0 : WS_LAUNCH_NO_PCS};
+                               .flags = WS_LAUNCH_NO_PCS};
 }
 
 // Without a launch column, a launch ends where the kernel's name changes.
@@ -136,6 +136,8 @@ static bool find_launch(csv_trace *c, const row *r, held_launch **found) {
         return false;
     if (!launch->kernel)
         describe_launch(r, launch);
+    if (*r->text[PC])
+        launch->info.flags = 0;
     if (*kernel && strcmp(kernel, launch->kernel) != 0)
         return csv_fail_cell(&c->columns, KERNEL, kernel,
                              "the name that the launch's first row has");
@@ -196,11 +198,11 @@ static bool read_row(void *context, const char *const *cells, size_t count) {
     if (count < c->columns_needed || count > c->columns)
         return SOURCE_FAIL(c->in, "expected %zu cells, as in the heading, and found %zu",
                            c->columns, count);
-    // Files that were joined repeat their heading.
     char word[WORD_BYTES] = "";
     if (!is_digit(*cells[c->column_of[ADDRESS]]))
         csv_normalise(cells[c->column_of[ADDRESS]], word);
-    return csv_is_address_column(word) || read_access(file, cells);
+    return csv_is_address_column(word) ? csv_check_later_heading(c, cells, count)
+                                       : read_access(file, cells);
 }
 
 static bool recognises(const source *in) {

@@ -8,7 +8,7 @@
 enum { MAX_WARP = WS_MAX_BLOCK_THREADS / WS_LANES - 1 };
 
 static const struct {
-    const char *names; // the first is its own
+    const char *names; // normalised, but for the first, which messages use
     uint64_t most;     // of a number; 0 for text
     bool may_be_blank;
 } fields[FIELDS] = {
@@ -35,7 +35,7 @@ static const struct {
     [BLOCKS] = {"blocks", UINT32_MAX, true},
     [THREADS] = {"threads", WS_MAX_BLOCK_THREADS, true},
     [REGISTERS] = {"registers", MAX_REGISTERS, true},
-    [SMEM_BYTES] = {"smembytes", MAX_SMEM_BYTES, true},
+    [SMEM_BYTES] = {"smem_bytes smembytes", MAX_SMEM_BYTES, true},
 };
 
 // Whether `word` is among the words of `list`.
@@ -75,6 +75,16 @@ static void note_absent_columns(const csv_columns *c) {
         ws_write_device(im->writer, &(ws_device){.preset = "flat"});
 }
 
+// FIELDS if there is none.
+static field field_named(const char *cell) {
+    char name[WORD_BYTES];
+    csv_normalise(cell, name);
+    field f = 0;
+    while (f < FIELDS && !is_among(name, fields[f].names))
+        f++;
+    return f;
+}
+
 bool csv_read_heading(csv_columns *c, const char *const *cells, size_t count) {
     enum { MAX_COLUMNS = 1000 };
     if (count > MAX_COLUMNS)
@@ -83,11 +93,7 @@ bool csv_read_heading(csv_columns *c, const char *const *cells, size_t count) {
     for (field f = 0; f < FIELDS; f++)
         c->column_of[f] = ABSENT;
     for (size_t i = 0; i < count; i++) {
-        char name[WORD_BYTES];
-        csv_normalise(cells[i], name);
-        field f = 0;
-        while (f < FIELDS && !is_among(name, fields[f].names))
-            f++;
+        field f = field_named(cells[i]);
         if (f == FIELDS) {
             if (*cells[i])
                 importer_note(c->im, WS_WHOLE_TRACE, "The CSV column '%.60s' is not used.",
@@ -109,6 +115,18 @@ bool csv_read_heading(csv_columns *c, const char *const *cells, size_t count) {
     return true;
 }
 
+bool csv_check_later_heading(const csv_columns *c, const char *const *cells, size_t count) {
+    bool same = true;
+    for (field f = 0; f < FIELDS; f++)
+        same &= !has(c, f) || field_named(cells[c->column_of[f]]) == f;
+    for (size_t i = 0; i < count; i++) {
+        field f = field_named(cells[i]);
+        same &= f == FIELDS || c->column_of[f] == (int)i;
+    }
+    return same || SOURCE_FAIL(c->in, "this heading has other columns than the one above it, or "
+                                      "the same in another order");
+}
+
 bool csv_fail_number(const csv_columns *c, field f, const char *text, uint64_t most) {
     char expected[200];
     snprintf(expected, sizeof expected,
@@ -125,8 +143,8 @@ bool csv_read_cells(const csv_columns *c, const char *const *cells, row *r) {
         if (!*at && has(c, f) && !fields[f].may_be_blank)
             return csv_fail_cell(c, f, at, "a value in every row");
         if (*at && fields[f].most &&
-            ((f == MASK && looks_padded(at)) || !scan_whole(&at, &r->number[f]) || *at ||
-             r->number[f] > fields[f].most))
+            (((f == MASK || f == PC) && looks_padded(at)) || !scan_whole(&at, &r->number[f]) ||
+             *at || r->number[f] > fields[f].most))
             return csv_fail_number(c, f, r->text[f], fields[f].most);
     }
     return true;

@@ -52,7 +52,9 @@ static inline bool has(const csv_columns *c, field f) {
 // Of a name that csv_normalise has made.
 bool csv_is_address_column(const char *name);
 bool csv_read_heading(csv_columns *c, const char *const *cells, size_t count);
-// From a row with at least `columns_needed` cells.
+// The rest take a row with at least `columns_needed` cells.
+// Files that were joined repeat their heading, which must mean the same.
+bool csv_check_later_heading(const csv_columns *c, const char *const *cells, size_t count);
 bool csv_read_cells(const csv_columns *c, const char *const *cells, row *r);
 // The position of the list that has the cell's word. A blank cell leaves `chosen` as it is.
 bool csv_choose_word(const csv_columns *c, const row *r, field f, const char *const *lists,
