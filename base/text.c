@@ -77,8 +77,10 @@ char *text_elide(const char *text, size_t width) {
     if (full <= width)
         return text_copy(text);
     size_t tail = kept / 2;
-    return text_format("%.*s...%s", (int)text_bytes_within(text, kept - tail), text,
-                       text + text_bytes_within(text, full - tail));
+    const char *end = text + text_bytes_within(text, full - tail);
+    if (text_width(end) > tail) // the cut fell within a wide character
+        end += first_character(end).bytes;
+    return text_format("%.*s...%s", (int)text_bytes_within(text, kept - tail), text, end);
 }
 
 bool text_ends_with(const char *text, const char *end) {

@@ -194,6 +194,8 @@ static void names_shorten_by_steps_and_stay_distinct(void **state) {
     assert_text(short_name(name, 30), "gemm<Shape<128, 64>, float>");
     assert_text(short_name(name, 20), "gemm<Shape<>, float>");
     assert_text(short_name("a_very_long_plain_name", 12), "a_ver...name");
+    // Each of these takes two columns, and 4 + 3 + 3 are on offer.
+    assert_text(short_name("一二三四五六七八", 10), "一二...八");
     const char *names[] = {"add(int)", "sub(int)", "add(float)", "add(int)"};
     const char *expected[] = {"add #1", "sub", "add #2", "add #1"};
     char **shown = short_names(names, 4, 20);
