@@ -89,14 +89,12 @@ static bool read_addresses(const csv_columns *c, const char *at, uint64_t addres
 
 static bool read_lanes(const csv_columns *c, const row *r, ws_kind kind, ws_record *full) {
     uint64_t addresses[WS_LANES] = {0}, stride = 0;
-    uint32_t count;
+    uint32_t count = 1;
     const char *at = r->text[STRIDE];
     bool strided = *at || kind == WS_BARRIER, negative = scan_literal(&at, "-");
     if (*r->text[STRIDE] && (!scan_whole(&at, &stride) || *at))
         return csv_fail_cell(c, STRIDE, r->text[STRIDE], "a whole number of bytes");
-    if (kind == WS_BARRIER)
-        count = 1;
-    else if (!read_addresses(c, r->text[ADDRESS], addresses, &count))
+    if (kind != WS_BARRIER && !read_addresses(c, r->text[ADDRESS], addresses, &count))
         return false;
     full->mask = has(c, LANE)     ? 1u << r->number[LANE]
                  : *r->text[MASK] ? (uint32_t)r->number[MASK]
