@@ -215,7 +215,6 @@ static void the_catalog_round_trips_through_a_copy(void **state) {
     trace *original = build_finish(&b);
 
     b = build_trace();
-    build_kernel(&b, "earlier", NULL, 0);
     assert_ok(trace_append(b.writer, original, NULL, &error), error);
     trace *t = build_finish(&b);
     const trace_launch *launches = t->launches.items;

@@ -65,7 +65,7 @@ void trace_close(trace *t);
 // Checks every byte of the file against its checksums and every record against the catalog.
 bool trace_verify(const trace *t, ws_error *error);
 
-// Appends `t` to `writer` without recompressing.
+// Copies `t`, without recompressing, to a writer that has no kernels yet.
 // With `lost`, launches that do not read whole are left out and counted there; without, they fail.
 bool trace_append(ws_writer *writer, const trace *t, size_t *lost, ws_error *error);
 

@@ -1,12 +1,7 @@
-// Copying a trace into a writer: whole, to merge or recover it, or all but its records.
+// Copying a trace into a writer: whole, to compact or recover it, or all but its records.
 #include "traces/wst/writer.h"
 
-typedef struct {
-    uint32_t first_kernel;
-    size_t *lost;
-} placement;
-
-static uint32_t copy_descriptions(ws_writer *w, const trace *t) {
+static void copy_descriptions(ws_writer *w, const trace *t) {
     if (t->device.name || t->device.preset || t->device.sms || t->device.sm_version)
         ws_write_device(w, &t->device);
     for (size_t i = 0; i < t->notes.count; i++)
@@ -15,7 +10,6 @@ static uint32_t copy_descriptions(ws_writer *w, const trace *t) {
         ws_write_context(w, t->contexts.items[i].number, t->contexts.items[i].label);
     for (size_t i = 0; i < t->sources.count; i++)
         ws_write_source(w, t->sources.items[i].file, t->sources.items[i].text);
-    uint32_t first_kernel = (uint32_t)w->site_counts.count;
     for (size_t k = 0; k < t->kernels.count; k++) {
         const trace_kernel *kernel = &t->kernels.items[k];
         uint32_t number = ws_write_kernel(w, kernel->name);
@@ -24,7 +18,6 @@ static uint32_t copy_descriptions(ws_writer *w, const trace *t) {
         for (size_t i = 0; i < kernel->notes.count; i++)
             ws_write_note(w, number, kernel->notes.items[i]);
     }
-    return first_kernel;
 }
 
 static bool copy_timeline(ws_writer *w, const trace *t, launch_writer *write_launch, void *context,
@@ -59,26 +52,22 @@ static bool copy_frames(ws_open_launch *copy, const trace *t, size_t launch, ws_
 
 static bool copy_launch(void *context, ws_writer *w, const trace *t, size_t launch,
                         ws_error *error) {
-    const placement *place = context;
+    size_t *lost = context;
     const trace_launch *original = &t->launches.items[launch];
-    ws_launch info = original->info;
-    info.kernel += place->first_kernel;
-    ws_open_launch *copy = ws_launch_begin(w, &info);
+    ws_open_launch *copy = ws_launch_begin(w, &original->info);
     ws_error damage;
-    if (copy_frames(copy, t, launch, place->lost ? &damage : error)) {
+    if (copy_frames(copy, t, launch, lost ? &damage : error)) {
         launch_add_totals(copy, original->records, original->sites);
         return ws_launch_end(copy, error);
     }
     ws_launch_discard(copy);
-    if (place->lost)
-        ++*place->lost;
-    return place->lost != NULL;
+    if (lost)
+        ++*lost;
+    return lost != NULL;
 }
 
 bool trace_append(ws_writer *w, const trace *t, size_t *lost, ws_error *error) {
-    placement place = {copy_descriptions(w, t), NULL};
-    place.lost = lost;
-    return copy_timeline(w, t, copy_launch, &place, error);
+    return trace_rewrite(w, t, copy_launch, lost, error);
 }
 
 bool trace_rewrite(ws_writer *w, const trace *t, launch_writer *write_launch, void *context,
@@ -88,5 +77,5 @@ bool trace_rewrite(ws_writer *w, const trace *t, launch_writer *write_launch, vo
 }
 
 bool launch_copy(ws_writer *w, const trace *t, size_t launch, ws_error *error) {
-    return copy_launch(&(placement){0}, w, t, launch, error);
+    return copy_launch(NULL, w, t, launch, error);
 }
