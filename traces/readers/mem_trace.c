@@ -6,7 +6,6 @@
 #include "traces/import/holding.h"
 #include "traces/import/reader.h"
 #include "traces/import/unmasked.h"
-#include "traces/opcode.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,6 @@
 #include "traces/import/reader.h"
 #include "traces/import/unmasked.h"
 
-#include <inttypes.h>
-
 enum { MAX_KERNELS = 1 << 21 };
 
 #define TRACE_FOLDER "memory_traces"

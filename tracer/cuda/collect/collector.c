@@ -1,8 +1,8 @@
 #include "tracer/cuda/collect/collector.h"
 
-#include "tracer/cuda/protocol.h"
-
 #include <errno.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 struct collector {
