@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/divergence/profile.h"
-#include "analyzer/replay/replay.h"
 
 // What some instructions ask of each part.
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "analyzer/advice/finding.h"
 #include "analyzer/counts/kernel_names.h"
+#include "analyzer/replay/replay.h"
 
 // Less than this share of its kernel's cost is not worth a finding.
 #define LEAST_SAVING 0.02

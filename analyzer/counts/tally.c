@@ -15,7 +15,7 @@ typedef struct {
     number_map *group_of_row; // the same by kernel number and row, which is quicker
 } tallier;
 
-void tally_cell_add(tally_cell *sum, const tally_cell *more) {
+static void tally_cell_add(tally_cell *sum, const tally_cell *more) {
     counters_add(&sum->counts, &more->counts);
     sum->has_cycles |= more->has_cycles;
     sum->est_cycles += more->est_cycles;

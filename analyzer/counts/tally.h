@@ -54,5 +54,4 @@ static inline tally_cell *tally_at(const tally *t, size_t group, size_t pair) {
     return &t->cells.items[group * t->pair_count + pair];
 }
 
-void tally_cell_add(tally_cell *sum, const tally_cell *more);
 tally_cell tally_total(const tally *t, size_t pair);

@@ -137,8 +137,8 @@ void add_result_columns(table *out, grouping by) {
     add_data_only(out, l2_policy_column);
 }
 
-// What comes before L1's outcomes does not depend on a policy.
-void put_counters(table *out, const policy_pair *pair, const counters *counts) {
+// Blank where `bound` has no answer. What comes before L1's outcomes does not depend on a policy.
+static void put_counters(table *out, const policy_pair *pair, const counters *counts) {
     counters_put(out, counts);
     if (!is_bound(pair->l1))
         return;

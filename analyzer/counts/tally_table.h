@@ -35,9 +35,6 @@ void put_key(table *out, const tally *t, const tally_group *group, group_key key
 void add_group_columns(table *out, grouping by);
 void put_group(table *out, const tally *t, const tally_group *group);
 
-// As counters_put, but blank where `bound` has no answer.
-void put_counters(table *out, const policy_pair *pair, const counters *counts);
-
 // All the columns of a result, and a row of them. `gap_closed` is NaN if there is none.
 void add_result_columns(table *out, grouping by);
 void put_result(table *out, const scenario *s, const policy_pair *pair, const tally *t,

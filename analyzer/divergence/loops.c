@@ -21,7 +21,6 @@ void loops_free(loop_list *loops) {
 }
 
 void trip_counts_add(trip_counts *sum, const trip_counts *more) {
-    sum->visits += more->visits;
     sum->longest = MAX(sum->longest, more->longest);
     sum->iterations += more->iterations;
     sum->trips += more->trips;
@@ -31,7 +30,7 @@ void trip_counts_add(trip_counts *sum, const trip_counts *more) {
 
 static void count_visit(void *context, int thread, const loop_visit *v) {
     const trip_counter *counter = context;
-    trip_counts c = {.visits = 1};
+    trip_counts c = {0};
     for (size_t lane = 0; lane < WS_LANES; lane++) {
         c.longest = MAX(c.longest, v->trips[lane]);
         c.trips += v->trips[lane];
@@ -57,7 +56,10 @@ static bool count_if_full(const launch_profile *p, loop *l) {
     }
     free(runs);
     if (full)
-        l->counts = (trip_counts){0, 0, most, most * WS_LANES, most * WS_LANES, most};
+        l->counts = (trip_counts){.iterations = most,
+                                  .trips = most * WS_LANES,
+                                  .slots = most * WS_LANES,
+                                  .even_iterations = most};
     return full;
 }
 

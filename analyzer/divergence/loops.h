@@ -10,7 +10,7 @@ enum { LOOP_LEVELS = 4 }; // of a nest, from the innermost; those around them ar
 
 // A visit is one warp's time in a loop, from entry to exit.
 typedef struct {
-    uint64_t visits, longest;
+    uint64_t longest;         // trip count; 0 where all lanes keep in step
     uint64_t iterations;      // of warps: each visit's longest trip count, summed
     uint64_t trips, slots;    // of lanes: those run, and those run or waited through
     uint64_t even_iterations; // if uneven visits' trips were spread over the warp

@@ -1,7 +1,9 @@
 #include "analyzer/divergence/totals.h"
 
-const char *const pattern_names[PATTERNS] = {"broadcast", "contiguous", "misaligned",
-                                             "strided",   "scattered",  "one lane"};
+#include <stdio.h>
+
+static const char *const pattern_names[PATTERNS] = {"broadcast", "contiguous", "misaligned",
+                                                    "strided",   "scattered",  "one lane"};
 
 void totals_add(access_totals *sum, const access_totals *more) {
     access_counts_add(&sum->counts, &more->counts);

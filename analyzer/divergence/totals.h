@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analyzer/divergence/access.h"
-#include "base/hash.h"
 #include "base/number.h"
 
 typedef enum { HIT_FULLY, HIT_PARTLY, MISSED_FULLY, REQUEST_OUTCOMES } request_outcome;
@@ -20,7 +19,6 @@ void totals_add(access_totals *sum, const access_totals *more);
 access_pattern main_pattern(const access_totals *totals);
 // Such as "strided, 128 B".
 number_text pattern_text(const access_totals *totals);
-extern const char *const pattern_names[PATTERNS];
 
 static inline uint64_t excess_of(const access_counts *c) {
     return c->sectors - c->ideal_sectors + c->wavefronts - c->ideal_wavefronts;

@@ -6,7 +6,7 @@ use_set use_set_of(size_t sites) {
     return (use_set){.places = kh_init(numbers), .recent = NEW(struct recent_use, sites)};
 }
 
-void use_free(site_use *use) {
+static void use_free(site_use *use) {
     free(use->by_sectors.items);
     free(use->by_lines.items);
     free(use->atomics.items);

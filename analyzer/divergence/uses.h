@@ -3,6 +3,7 @@
 
 #include "analyzer/divergence/totals.h"
 #include "analyzer/footprint/arrays.h"
+#include "base/hash.h"
 
 typedef union {
     record packed;
@@ -54,4 +55,3 @@ void use_count(site_use *use, const record *r, const ws_site *site, const access
 void use_merge(site_use *sum, site_use *more);
 // Works out the main stride and the busiest address, once all is counted.
 void use_settle(site_use *use);
-void use_free(site_use *use);
