@@ -106,8 +106,7 @@ static void on_launch(void *context, const launch_start *start) {
         for (size_t sm = 0; start->l1_emptied && sm < c->setup->gpu->sms; sm++) {
             numbers *sets = &b->sms[sm].sets;
             sets->count = b->sms[sm].last_used.count = 0;
-            VECTOR_RESERVE(*sets, b->shape.sets * set_words(b));
-            memset(sets->items, 0, b->shape.sets * set_words(b) * sizeof *sets->items);
+            VECTOR_COVER(*sets, b->shape.sets * set_words(b));
         }
     }
 }

@@ -33,8 +33,7 @@ tally_cell tally_total(const tally *t, size_t pair) {
 
 static size_t add_group(tally *t, tally_group group) {
     VECTOR_PUSH(t->groups, group);
-    for (size_t pair = 0; pair < t->pair_count; pair++)
-        VECTOR_PUSH(t->cells, (tally_cell){0});
+    VECTOR_COVER(t->cells, t->groups.count * t->pair_count);
     return t->groups.count - 1;
 }
 

@@ -26,11 +26,11 @@ void describer_free(describer *d) {
 }
 
 static uint32_t distinct_addresses(const lane_list *l) {
-    enum { SLOTS = 128 };
+    enum { SLOT_BITS = 7, SLOTS = 1 << SLOT_BITS };
     uint8_t slots[SLOTS] = {0}; // a lane's position, from 1
     uint32_t distinct = 0;
     for (uint32_t i = 0; i < l->count; i++) {
-        size_t at = l->addresses[i] * 0x9e3779b97f4a7c15 >> 57;
+        size_t at = l->addresses[i] * GOLDEN_RATIO >> (64 - SLOT_BITS);
         while (slots[at] && l->addresses[slots[at] - 1] != l->addresses[i])
             at = (at + 1) % SLOTS;
         distinct += !slots[at];

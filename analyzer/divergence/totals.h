@@ -35,8 +35,8 @@ static inline bool is_misaligned(const access_totals *totals) {
 typedef VECTOR(uint64_t) count_list;
 
 ALWAYS_INLINE void count_list_add(count_list *list, size_t at, uint64_t amount) {
-    while (UNLIKELY(at >= list->count))
-        VECTOR_PUSH(*list, 0);
+    if (UNLIKELY(at >= list->count))
+        VECTOR_COVER(*list, at + 1);
     list->items[at] += amount;
 }
 

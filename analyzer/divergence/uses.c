@@ -56,7 +56,7 @@ static void count_stride(site_use *use, uint64_t address, uint64_t stride, uint6
 static void count_atomics(site_use *use, const record *r, uint64_t lanes) {
     uint64_t scratch[WS_LANES] = {0};
     const uint64_t *addresses = record_addresses(r, scratch);
-    count_list_add(&use->atomics, ADDRESS_BUCKETS - 1, 0);
+    VECTOR_COVER(use->atomics, ADDRESS_BUCKETS);
     for (uint64_t i = 0; i < lanes; i++)
         use->atomics.items[addresses[i] * GOLDEN_RATIO >> (64 - ADDRESS_BUCKET_BITS)]++;
 }

@@ -77,9 +77,7 @@ static void begin_visit(gatherer *g, const loop *l, const record *r) {
     g->visit.loop = l;
     g->visit.time = record_time(r);
     g->roles.count = 0;
-    VECTOR_RESERVE(g->roles, l->roles.count);
-    g->roles.count = l->roles.count;
-    memset(g->roles.items, 0, g->roles.count * sizeof(role_state));
+    VECTOR_COVER(g->roles, l->roles.count);
 }
 
 // An access that some iterations skip belongs to the latest that its lane has reached.

@@ -36,9 +36,7 @@ ALWAYS_INLINE uint64_t place_of_line(finder *f, uint64_t line) {
         uint64_t *start = numbers_at(f->pages, f->recent_page = line / PAGE_LINES);
         if (!*start) {
             *start = f->set_of.count + 1;
-            VECTOR_RESERVE(f->set_of, PAGE_LINES);
-            memset(f->set_of.items + f->set_of.count, 0, PAGE_LINES * sizeof(uint32_t));
-            f->set_of.count += PAGE_LINES;
+            VECTOR_COVER(f->set_of, f->set_of.count + PAGE_LINES);
         }
         f->recent_start = *start - 1;
     }

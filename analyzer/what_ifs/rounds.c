@@ -20,8 +20,7 @@ void *plan_uneven_loops(rewrite *job) {
 const lane_access *round_take(loop_round *round, uint32_t lane, const lane_access *next,
                               const lane_access *end) {
     for (uint32_t iteration = next->iteration; next < end && next->iteration == iteration; next++) {
-        while (UNLIKELY(next->role >= round->count))
-            VECTOR_PUSH(*round, (ws_record){0});
+        VECTOR_COVER(*round, (size_t)next->role + 1);
         round->items[next->role].mask |= 1U << lane;
         round->items[next->role].address[lane] = next->address;
     }

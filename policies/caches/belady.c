@@ -1,5 +1,5 @@
 // Belady's MIN. It has the fewest line misses, but not always the fewest sector misses, since
-// evicting a line may cost one refill or four: see bound.c.
+// evicting a line may cost one refill or four: see analyzer/counts/bound.c.
 #include "policies/policy.h"
 
 static uint64_t by_next_use(void *state, const ws_access *access, const uint64_t *ranks,
