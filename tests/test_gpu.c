@@ -73,6 +73,15 @@ static void an_unknown_device_starts_from_one_with_the_same_shared_memory(void *
     assert_int_equal(g.l2.cache.size, 96 * MIB);
 }
 
+// The A1000 is a small chip of the RTX 3070's kind, whose L2 is in one part.
+static void a_longer_number_is_another_device(void **state) {
+    (void)state;
+    gpu g =
+        gpu_of((ws_device){"NVIDIA RTX A1000", NULL, 86, 18, 1536, 16, 65536, 100 * KIB, KIB, MIB});
+    assert_int_equal(g.sm_version, 86);
+    assert_int_equal(g.l2.partitions, 1);
+}
+
 static void new_shared_memory_leaves_the_l1_its_room(void **state) {
     (void)state;
     ws_device device = hopper("Newer", 160, 100);
@@ -89,6 +98,7 @@ int main(void) {
         cmocka_unit_test(a_known_device_gets_its_preset),
         cmocka_unit_test(a_variant_keeps_its_own_properties_and_is_not_called_checked),
         cmocka_unit_test(an_unknown_device_starts_from_one_with_the_same_shared_memory),
+        cmocka_unit_test(a_longer_number_is_another_device),
         cmocka_unit_test(new_shared_memory_leaves_the_l1_its_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "analyzer/gpu/gpgpusim_config.h"
 #include "base/suggest.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 
@@ -129,6 +130,12 @@ static uint64_t distance_from(const gpu *g, const ws_device *device, uint32_t ve
     return distance + (device->smem_per_sm && device->smem_per_sm != g->sm.smem ? OTHER_KIND : 0);
 }
 
+// An RTX A1000 is no A100.
+static bool names_device(const char *recorded, const char *device) {
+    const char *found = recorded && *device ? strcasestr(recorded, device) : NULL;
+    return found && !isdigit((unsigned char)found[strlen(device)]);
+}
+
 static bool load_nearest(gpu *g, const trace *t, gpu_text *reason, ws_error *error) {
     uint32_t version = sm_version_of(t);
     const char *nearest = USUAL_PRESET;
@@ -136,7 +143,7 @@ static bool load_nearest(gpu *g, const trace *t, gpu_text *reason, ws_error *err
     for (size_t i = 0; i < COUNT_OF(presets); i++) {
         if (!load_built_in(g, presets[i].name, error))
             return false;
-        if (t->device.name && g->device.text[0] && strcasestr(t->device.name, g->device.text)) {
+        if (names_device(t->device.name, g->device.text)) {
             snprintf(reason->text, sizeof reason->text, "for the recorded %s", t->device.name);
             return true;
         }
