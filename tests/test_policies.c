@@ -1,9 +1,15 @@
 // Each policy equals a slow, plain model of its rule, at either level and over many geometries.
+// Those of DaCache in L1 and of hopper have files of their own.
 #include "tests/support/replayed.h"
+#include "tests/support/sector_trace.h"
 #include "tests/support/seeded.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_SMS = 3, ROUNDS = 75 };
+enum { MOST_SMS = 3, ROUNDS = 75 };
 enum { SHARED_LOAD, OTHER_LOAD, STORE, SITES };
+
+static const ws_site sites[SITES] = {{0x00, WS_LOAD, .width = SECTOR_BYTES},
+                                     {0x10, WS_LOAD, .width = SECTOR_BYTES},
+                                     {0x20, WS_STORE, .width = SECTOR_BYTES}};
 
 typedef struct {
     uint64_t line;
@@ -20,10 +26,27 @@ typedef struct {
     bool shared, favoured;
 } plain_line;
 
+typedef enum {
+    LRU,
+    LIFO,
+    IDEAL,
+    SPLIT,
+    FIFO,
+    PRIORITY,
+    BYPASS,
+    BELADY,
+    P_OPT,
+    SRRIP,
+    DRRIP,
+    RANDOM,
+    PERFECT,
+    LRU_AT_L2
+} plain_rule;
+
 typedef struct {
     const char *name;
-    enum { LRU, LIFO, IDEAL, SPLIT, FIFO, PRIORITY, BYPASS, BELADY, P_OPT, SRRIP, DRRIP } rule;
-    uint32_t number; // split's percentage, P-OPT's epoch or RRIP's most distant prediction
+    plain_rule rule;
+    uint32_t number; // split's percentage, P-OPT's epoch, RRIP's most distant prediction or a seed
     bool shared_lru;
 } plain_policy;
 
@@ -42,6 +65,10 @@ static const plain_policy policies[] = {
     {"srrip", SRRIP, 3, false},
     {"srrip:bits=1", SRRIP, 1, false},
     {"drrip:bits=3", DRRIP, 7, false},
+    {"random", RANDOM, 1, false},
+    {"random:seed=77", RANDOM, 77, false},
+    {.name = "perfect", .rule = PERFECT},
+    {.name = "dacache", .rule = LRU_AT_L2},
 };
 
 typedef struct {
@@ -51,6 +78,7 @@ typedef struct {
     VECTOR(plain_line) lines; // a set's lines lie in the order of their ways
     int static_excess;        // of misses in DRRIP's leader sets
     uint64_t bimodal_fills, first_access;
+    uint64_t own_seed, draws; // of RANDOM: this cache's, and the state of its generator
     uint64_t hits, sector_misses, line_misses, bypasses, fetched, written_back;
 } plain_cache;
 
@@ -63,7 +91,8 @@ static uint32_t side_ways(const plain_cache *c, bool shared) {
 }
 
 static bool goes_before(const plain_cache *c, const plain_line *a, const plain_line *b) {
-    bool older = a->used_at<b->used_at, newer_fill = a->allocated_at> b->allocated_at;
+    bool older = a->used_at < b->used_at;
+    bool newer_fill = a->allocated_at > b->allocated_at;
     switch (c->policy->rule) {
     case LIFO:
         return newer_fill;
@@ -103,6 +132,14 @@ static void age_until_distant(plain_cache *c, const plain_line *victim) {
             c->lines.items[i].prediction += steps;
 }
 
+static plain_line *draw_victim(plain_cache *c, uint64_t set) {
+    uint64_t way = (uint64_t)((unsigned __int128)seeded_next(&c->draws) * c->ways >> 64);
+    plain_line *line = c->lines.items;
+    while (line->line % c->sets != set || way--)
+        line++;
+    return line;
+}
+
 static plain_line *allocate_line(plain_cache *c, plain_access a, uint64_t now) {
     bool shared = c->policy->rule == SPLIT && a.site == SHARED_LOAD;
     plain_line *victim = NULL;
@@ -117,8 +154,10 @@ static plain_line *allocate_line(plain_cache *c, plain_access a, uint64_t now) {
     if (!victim || rivals < side_ways(c, shared)) {
         VECTOR_PUSH(c->lines, (plain_line){0});
         victim = &c->lines.items[c->lines.count - 1];
-    } else if (c->policy->rule >= SRRIP) {
+    } else if (c->policy->rule == SRRIP || c->policy->rule == DRRIP) {
         age_until_distant(c, victim);
+    } else if (c->policy->rule == RANDOM) {
+        victim = draw_victim(c, a.line % c->sets);
     }
     c->written_back += lane_count(victim->dirty);
     bool distant = c->policy->rule == DRRIP && inserts_distant(c, a.line % c->sets);
@@ -146,12 +185,12 @@ static void plain_use(plain_cache *c, const access_list *accesses, uint64_t now)
     plain_line *line = NULL;
     for (size_t i = 0; i < c->lines.count; i++)
         line = c->lines.items[i].line == a.line ? &c->lines.items[i] : line;
-    bool line_miss = !line;
+    bool line_miss = !line && c->policy->rule != PERFECT;
     if (line)
         line->prediction = 0;
     else
         line = allocate_line(c, a, now);
-    uint32_t missing = lane_count(a.sectors & ~line->valid);
+    uint32_t missing = c->policy->rule == PERFECT ? 0 : lane_count(a.sectors & ~line->valid);
     if (a.site != STORE) {
         c->hits += lane_count(a.sectors) - missing;
         c->line_misses += line_miss;
@@ -169,6 +208,7 @@ static void plain_empty(plain_cache *c, uint64_t next_access) {
     c->lines.count = c->bimodal_fills = 0;
     c->static_excess = 0;
     c->first_access = next_access;
+    c->draws = c->own_seed;
 }
 
 static void plain_replay(plain_cache *c, const access_list *accesses) {
@@ -184,27 +224,6 @@ static void plain_replay(plain_cache *c, const access_list *accesses) {
             plain_use(c, accesses, now);
         }
     }
-}
-
-// Lanes are whole sectors, drawn from about twice as many lines as the cache holds.
-static trace *random_trace(uint64_t *seed, uint32_t lines) {
-    built_trace b = build_trace();
-    const ws_site sites[SITES] = {{0x00, WS_LOAD, .width = SECTOR_BYTES},
-                                  {0x10, WS_LOAD, .width = SECTOR_BYTES},
-                                  {0x20, WS_STORE, .width = SECTOR_BYTES}};
-    build_kernel(&b, "k", sites, SITES);
-    for (int launch = 0; launch < 2; launch++) {
-        build_launch(&b, &(ws_launch){.grid = {5, 1, 1}, .block = {64, 1, 1}});
-        for (uint32_t i = 0; i < 40 + lines; i++) {
-            ws_record r = {.site = seeded_below(seed, SITES), .mask = 1 + seeded_below(seed, 255)};
-            for (int lane = 0; lane < 8; lane++)
-                r.address[lane] =
-                    seeded_below(seed, 1 + seeded_below(seed, 12 * lines)) * SECTOR_BYTES;
-            ws_warp warp = {seeded_below(seed, 5), seeded_below(seed, 2), WS_UNKNOWN_SM};
-            ws_stream_write(b.stream, &warp, &r);
-        }
-    }
-    return build_finish(&b);
 }
 
 typedef struct {
@@ -226,19 +245,22 @@ static void note_request(void *context, const request *q, const l1_outcome *outc
                     (plain_access){q->lines[i].line, q->lines[i].sectors, q->site_number, false});
 }
 
-static void check_policy(const trace *t, const gpu *g, replay_options options, const order *o,
+static void check_policy(const trace *t, gpu g, replay_options options, const order *o,
                          plain_cache model) {
-    if (model.policy->rule == SPLIT && model.ways < 2)
+    plain_rule rule = model.policy->rule;
+    if ((rule == SPLIT && model.ways < 2) || (rule == LRU_AT_L2 && !o->of_l2))
         return;
-    // Each slice of L2 has a duel and epochs of its own, which this model does not.
-    if (o->of_l2 && g->l2.slices > 1 &&
-        (model.policy->rule == DRRIP || model.policy->rule == P_OPT))
-        return;
-    for (int sm = 0; sm < MOST_SMS; sm++)
+    // Each slice of L2 has a duel, epochs and draws of its own, and this model has no slices.
+    if (rule == DRRIP || rule == P_OPT || rule == RANDOM)
+        g.l2.slices = 1;
+    uint64_t seeds = model.policy->number;
+    for (int sm = 0; sm < MOST_SMS; sm++) {
+        model.own_seed = seeded_next(&seeds);
         plain_replay(&model, &o->by_sm[sm]);
+    }
     free(model.lines.items);
     *(o->of_l2 ? &options.l2_policy : &options.l1_policy) = model.policy->name;
-    counters found = replay_total(t, g, options);
+    counters found = replay_total(t, &g, options);
     if (o->of_l2) {
         assert_int_equal(found.l2_read_hits, model.hits);
     } else {
@@ -261,7 +283,7 @@ static void check_level(bool of_l2) {
                                  1 + seeded_below(&seed, 9))
                       : flat_gpu("l1.size=%u l1.ways=%u sms=%u l1.fill_latency=%u", size, ways,
                                  1 + seeded_below(&seed, MOST_SMS), 40 * seeded_below(&seed, 3));
-        trace *t = random_trace(&seed, sets * ways);
+        trace *t = sector_trace(&seed, sites, SITES, 40 + sets * ways, 3 * sets * ways);
         order o = {.of_l2 = of_l2};
         replay_options options = {.cold = round % 4 == 0, .keep_l1 = round % 4 == 1};
         replay_options watching = options;
@@ -270,7 +292,7 @@ static void check_level(bool of_l2) {
         watching.context = &o;
         replay_total(t, &g, watching);
         for (size_t p = 0; p < COUNT_OF(policies); p++)
-            check_policy(t, &g, options, &o,
+            check_policy(t, g, options, &o,
                          (plain_cache){&policies[p], sets, ways, .stores_fetch = !of_l2});
         for (int sm = 0; sm < MOST_SMS; sm++)
             free(o.by_sm[sm].items);
@@ -339,31 +361,12 @@ static void random_evicts_evenly(void **state) {
     check_hits(addresses, COUNT_OF(addresses), 4, "random:seed=2", 5900, 6100);
 }
 
-// Two warps take turns to load 16 lines each, three times, through a set of 24 ways. LRU keeps
-// nothing. DaCache keeps the older warp's lines, and the younger's enter at the bottom.
-static void dacache_keeps_the_oldest_warps_load(void **state) {
-    (void)state;
-    built_trace b = build_trace();
-    build_kernel(&b, "k", &(ws_site){.width = 4}, 1);
-    build_launch(&b, &(ws_launch){.grid = {1, 1, 1}, .block = {64, 1, 1}});
-    for (uint32_t turn = 0; turn < 6; turn++)
-        build_strided(&b, 0, turn % 2, 0, 0xffff, turn % 2 * 16 * LINE_BYTES, LINE_BYTES);
-    trace *t = build_finish(&b);
-    gpu g = flat_gpu("l1.size=%u l1.ways=24", 24 * LINE_BYTES);
-    assert_int_equal(replay_total(t, &g, (replay_options){.l1_policy = "lru"}).l1_loads.hits, 0);
-    load_counts found = replay_total(t, &g, (replay_options){.l1_policy = "dacache"}).l1_loads;
-    assert_true(found.hits >= 2 * 16);
-    assert_true(found.bypasses > 0);
-    trace_close(t);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(policies_equal_their_models_in_l1),
         cmocka_unit_test(policies_equal_their_models_in_l2),
         cmocka_unit_test(lifo_keeps_what_lru_and_belady_lose),
         cmocka_unit_test(srrip_outlasts_a_scan),
-        cmocka_unit_test(dacache_keeps_the_oldest_warps_load),
         cmocka_unit_test(random_evicts_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
