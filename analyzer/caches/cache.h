@@ -205,14 +205,23 @@ ALWAYS_INLINE cache_entry cache_use(cache *c, line_use use, cache_form form) {
     return (cache_entry){slot, evicts ? slot : NO_SLOT, true};
 }
 
+// The granules of a line that stores have written.
+ALWAYS_INLINE uint32_t cache_written(const cache *c, uint32_t slot, line_layout layout) {
+    const cache_line *line = &c->lines[slot];
+    return line->flags & LINE_PARTLY_WRITTEN ? c->written[slot] : granules_of(layout, line->dirty);
+}
+
 // Notes the granules that a store wrote. A sector can be read once all of its granules have been.
+// Most stores write whole sectors, and leave `written` out of the CPU's cache.
 ALWAYS_INLINE void cache_write(cache *c, uint32_t slot, line_layout layout, uint32_t sectors,
                                uint32_t granules) {
     cache_line *line = &c->lines[slot];
-    if (line->dirty)
-        granules |= c->written[slot];
-    c->written[slot] = granules;
+    uint32_t whole = line->dirty | sectors;
+    if (line->flags & LINE_PARTLY_WRITTEN || whole_sectors(layout, granules) != sectors) {
+        c->written[slot] = granules |= cache_written(c, slot, layout);
+        line->flags |= LINE_PARTLY_WRITTEN;
+        whole = whole_sectors(layout, granules);
+    }
     line->dirty |= (uint8_t)sectors;
-    line->valid |=
-        (uint8_t)(granules == UINT32_MAX ? line->dirty : whole_sectors(layout, granules));
+    line->valid |= (uint8_t)whole;
 }

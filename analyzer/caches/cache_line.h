@@ -14,6 +14,12 @@ static inline void read_through(const volatile void *start, const void *end) {
         (void)*at;
 }
 
+enum {
+    LINE_PARTLY_WRITTEN = 1, // only then is it noted which granules were
+    LINE_WRITES_BACK = 2,    // in L1
+    LINE_IS_COPY = 4,        // in L2: what was written to it was also written at home
+};
+
 typedef struct {
     uint64_t tag; // the whole line number
     union {
@@ -22,7 +28,7 @@ typedef struct {
             uint8_t valid;  // sectors that can be read, or that are on their way
             uint8_t pending;
             uint8_t dirty; // sectors written, perhaps only in part
-            uint8_t flags; // for the level's own use
+            uint8_t flags;
         };
         uint64_t state; // all of those, to be stored in one go
     };

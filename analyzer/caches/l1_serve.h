@@ -9,7 +9,6 @@
 
 #include "analyzer/caches/l1.h"
 
-enum { LINE_WRITES_BACK = 1 };
 enum {
     HINTS_NO_LINE = WS_HINT_NO_ALLOCATE | WS_HINT_LAST_USE,
     HINTS_GOES_FIRST = WS_HINT_EVICT_FIRST | HINTS_NO_LINE,
@@ -132,7 +131,7 @@ ALWAYS_INLINE l1_outcome enter(visit *v, uint64_t line, uint32_t needed, bool ma
         const cache_line *victim = &c->lines[e.victim];
         o.victim_line = victim->tag;
         if (victim->flags & LINE_WRITES_BACK)
-            send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, c->written[e.victim]});
+            send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, cache_written(c, e.victim, v->l1->layout)});
     }
     if (e.missed && e.slot != NO_SLOT)
         line_start(&c->lines[e.slot], line, 0, v->now, v->now);
@@ -161,7 +160,7 @@ ALWAYS_INLINE uint32_t readable_sectors(const visit *v, uint32_t slot, line_acce
     if (v->form != FORM_POOL ||
         LIKELY(!(part.sectors & ~(uint32_t)line->valid) || !(line->dirty & ~line->valid)))
         return line->valid;
-    return line->valid | whole_sectors(v->l1->layout, ~part.granules | c->written[slot]);
+    return line->valid | whole_sectors(v->l1->layout, ~part.granules | cache_written(c, slot, v->l1->layout));
 }
 
 // For a line that has a slot. Returns when its sectors are all there.

@@ -7,7 +7,6 @@
 #include "analyzer/caches/l2_routes.h"
 
 enum { MERGED = 1 << MAX_SECTORS_PER_LINE };
-enum { LINE_IS_COPY = 1 }; // what was written to it was also written at home
 
 // The first two members are constants wherever this is used, as in l1_serve.h.
 typedef struct {
@@ -50,7 +49,7 @@ ALWAYS_INLINE uint64_t tag_in(const visit *v, uint32_t side) {
 // With ECC, a sector that was written only in part is read before it is written back.
 // Whether there are any cannot be predicted, so there is no branch on it.
 ALWAYS_INLINE void write_back(const visit *v, const cache_line *victim) {
-    uint32_t dirty = victim->dirty & ((victim->flags & LINE_IS_COPY) - 1U);
+    uint32_t dirty = victim->dirty & (0U - !(victim->flags & LINE_IS_COPY));
     v->counts->dram_write_sectors += lane_count(dirty);
     v->counts->dram_read_sectors += lane_count(dirty & ~(uint32_t)victim->valid);
 }
@@ -201,6 +200,7 @@ ALWAYS_INLINE void drop_copy(visit *v) {
     if (slot != NO_SLOT) {
         v->cache->lines[slot].valid &= (uint8_t)~v->message->sectors;
         v->cache->lines[slot].dirty = 0;
+        v->cache->lines[slot].flags &= (uint8_t)~LINE_PARTLY_WRITTEN;
     }
 }
 
@@ -220,7 +220,7 @@ ALWAYS_INLINE void write_line(visit *v) {
     } else {
         cache_line *copy = enter(v, NEAR, 0);
         write_to(v, copy);
-        copy->flags = LINE_IS_COPY;
+        copy->flags |= LINE_IS_COPY;
     }
     cache_line *line = enter(v, home_side(v), v->l2->dirty_credit);
     uint32_t lacking = sectors & ~(uint32_t)(line->valid | line->dirty);
