@@ -14,6 +14,9 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+// Spares the compiler a test for NULL.
+#define NOT_NULL(pointer) ((pointer) ? (pointer) : (__builtin_unreachable(), (pointer)))
+
 // Visits the set bits of `mask` from the lowest, with `bit` as each one's position.
 #define FOR_EACH_BIT(bit, mask)                                                                    \
     for (uint64_t bit##_rest = (mask), (bit) = 0;                                                  \

@@ -126,9 +126,9 @@ ALWAYS_INLINE uint32_t simd_lowest(const uint64_t *items, uint32_t count, uint64
 ALWAYS_INLINE uint32_t simd_lowest_of_16(const uint16_t items[MATCH_WIDTH]) {
 #ifdef __AVX2__
     const __m128i *halves = (const __m128i *)items;
-    uint32_t low = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_loadu_si128(halves)));
-    uint32_t high = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_loadu_si128(halves + 1)));
-    return MIN(low << 16 | low >> 16, (high << 16 | high >> 16) + 8) % MATCH_WIDTH;
+    __m128i least =
+        _mm_minpos_epu16(_mm_min_epu16(_mm_loadu_si128(halves), _mm_loadu_si128(halves + 1)));
+    return (uint32_t)__builtin_ctz(simd_match(items, (uint16_t)_mm_extract_epi16(least, 0)));
 #else
     uint32_t least = UINT32_MAX;
     for (uint32_t i = 0; i < MATCH_WIDTH; i++)
@@ -174,5 +174,24 @@ ALWAYS_INLINE void simd_copy_padded(uint64_t *to, uint32_t length, const uint64_
 #else
     for (uint32_t i = 0; i < length; i++)
         to[i] = items[i < count ? i : 0];
+#endif
+}
+
+// Adds byte i of each of the words to the i-th of eight 64-bit sums.
+ALWAYS_INLINE void simd_add_bytes(void *sums, const uint64_t *words, size_t count) {
+#ifdef __AVX512BW__
+    __m512i total = _mm512_loadu_si512(sums);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        total = _mm512_add_epi64(total, _mm512_cvtepu8_epi64(_mm_loadu_si64(words + i)));
+    _mm512_storeu_si512(sums, total);
+#else
+    for (unsigned byte = 0; byte < sizeof *words; byte++) {
+        uint64_t total = 0;
+#pragma omp simd reduction(+ : total)
+        for (size_t i = 0; i < count; i++)
+            total += words[i] >> 8 * byte & UINT8_MAX;
+        ((uint64_t *)sums)[byte] += total;
+    }
 #endif
 }

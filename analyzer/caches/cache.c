@@ -118,14 +118,13 @@ void cache_reset(cache *c, cache_shape shape) {
 
 void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit) {
     const cache_form form = c->form;
-    cache_advance(c, form);
+    c->tick++;
     for (uint32_t set = 0, ways = c->shape.ways; set < c->shape.sets; set++)
         for (uint32_t way = 0; way < MIN(counts[set], ways); way++)
-            cache_rank(c, (line_use){.place.set = set, .credit = credit}, set * ways + way, true,
-                       form);
+            cache_rank(c, (line_use){.place.set = set, .credit = credit}, way, true, form);
 }
 
-uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate) {
+cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
     uint32_t count = wide_count(c->wide);
     uint32_t slot =
         may_allocate ? wide_find_or_add(c->wide, line, count) : wide_find(c->wide, line);
@@ -133,7 +132,7 @@ uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate) {
         c->lines = vector_grow(c->lines, &c->capacity, MAX(slot + 1, 64), sizeof *c->lines);
         c->written = reallocate(c->written, c->capacity, sizeof *c->written);
     }
-    return slot;
+    return (cache_entry){slot == NO_SLOT ? NULL : &c->lines[slot], .missed = slot >= count};
 }
 
 void cache_prefetch_grown(const cache *c, const line_access *lines, const line_access *end) {

@@ -98,11 +98,14 @@ ALWAYS_INLINE uint32_t cache_ways(const cache *c, cache_form form) {
     return form <= FORM_HOOKED ? MATCH_WIDTH : c->shape.ways;
 }
 
-// Counts an access. Its uses of lines follow.
-ALWAYS_INLINE void cache_advance(cache *c, cache_form form) {
-    if (UNLIKELY(form == FORM_LRU && c->tick == c->renumber_at))
+// Makes sure that `tick`, which counts accesses, can go up by so many.
+ALWAYS_INLINE void cache_reserve_ticks(cache *c, uint64_t ticks, cache_form form) {
+    if (UNLIKELY(form == FORM_LRU && c->tick + ticks > c->renumber_at))
         cache_renumber(c);
-    c->tick++;
+}
+
+ALWAYS_INLINE uint32_t cache_slot(const cache *c, const cache_line *line) {
+    return line ? (uint32_t)(line - c->lines) : NO_SLOT;
 }
 
 // A credit with which a line outranks all that have none.
@@ -118,20 +121,30 @@ ALWAYS_INLINE bool cache_is_wide(const cache *c, cache_form form) {
     return form == FORM_GROWING || (form == FORM_ANY_WAYS && c->wide);
 }
 
-ALWAYS_INLINE uint32_t cache_find(const cache *c, cache_place place, uint64_t line,
-                                  cache_form form) {
-    if (cache_is_wide(c, form))
-        return wide_find(c->wide, line);
+// NULL if the line is missing. Else `*way` is set.
+ALWAYS_INLINE cache_line *cache_find_way(const cache *c, cache_place place, uint64_t line,
+                                         cache_form form, size_t *way) {
+    const size_t ways = cache_ways(c, form), first = place.set * ways;
+    if (cache_is_wide(c, form)) {
+        uint32_t slot = wide_find(c->wide, line);
+        *way = slot - first;
+        return slot == NO_SLOT ? NULL : &c->lines[slot];
+    }
     // This may run on into the next set, where the tag cannot match.
-    uint32_t first = place.set * cache_ways(c, form), end = first + cache_ways(c, form);
     const uint16_t *prints = cache_prints(c, place.set, form);
+    cache_line *lines = c->lines + first;
+    size_t from = 0;
     do {
-        FOR_EACH_BIT (way, simd_match(prints, place.print))
-            if (LIKELY(c->lines[first + way].tag == line))
-                return first + (uint32_t)way;
-        prints += MATCH_WIDTH;
-    } while (form == FORM_ANY_WAYS && (first += MATCH_WIDTH) < end);
-    return NO_SLOT;
+        FOR_EACH_BIT (match, simd_match(prints + from, place.print))
+            if (LIKELY(lines[ *way = from + match].tag == line))
+                return NOT_NULL(&lines[*way]);
+    } while (form == FORM_ANY_WAYS && (from += MATCH_WIDTH) < ways);
+    return NULL;
+}
+
+ALWAYS_INLINE cache_line *cache_find(const cache *c, cache_place place, uint64_t line,
+                                     cache_form form) {
+    return cache_find_way(c, place, line, form, &(size_t){0});
 }
 
 typedef struct {
@@ -142,32 +155,32 @@ typedef struct {
     bool may_allocate;
 } line_use;
 
-ALWAYS_INLINE void cache_rank(cache *c, line_use use, uint32_t slot, bool filled, cache_form form) {
-    uint32_t set = use.place.set, first = set * cache_ways(c, form);
+ALWAYS_INLINE void cache_rank(cache *c, line_use use, size_t way, bool filled, cache_form form) {
     uint64_t rank = c->tick + use.credit;
     if (form == FORM_LRU) {
-        c->lru_sets[set].ranks[slot - first] = (uint16_t)(rank - c->rank_origin);
+        c->lru_sets[use.place.set].ranks[way] = (uint16_t)(rank - c->rank_origin);
         return;
     }
+    uint64_t *ranks = c->ranks + (size_t)use.place.set * cache_ways(c, form);
     __auto_type hook = filled ? c->policy->rank_on_fill : c->policy->rank_on_hit;
     if (hook)
-        rank = hook(c->state, use.access, c->ranks + first, slot - first);
-    c->ranks[slot] = MAX(rank, 1);
+        rank = hook(c->state, use.access, ranks, (uint32_t)way);
+    ranks[way] = MAX(rank, 1);
     if (cache_is_wide(c, form))
-        wide_reorder(c->wide, set, c->ranks + first, slot - first);
+        wide_reorder(c->wide, use.place.set, ranks, (uint32_t)way);
 }
 
 // These two are for a cache that never evicts, which soon outgrows the CPU's. The second starts to
 // fetch what the first will need for these lines.
-uint32_t cache_grow(cache *c, uint64_t line, bool may_allocate);
+cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate);
 void cache_prefetch_grown(const cache *c, const line_access *lines, const line_access *end);
 
-// Returns the slot for a missing line, or NO_SLOT if the policy declines.
+// Returns the way for a missing line, or NO_SLOT if the policy declines.
 ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *access,
                                     cache_form form) {
     const uint32_t all = cache_ways(c, form), first = set * all;
     if (form == FORM_LRU)
-        return first + simd_lowest_of_16(c->lru_sets[set].ranks);
+        return simd_lowest_of_16(c->lru_sets[set].ranks);
     const uint64_t *ranks = c->ranks + first;
     const ws_policy *policy = c->policy;
     ws_ways ways =
@@ -179,46 +192,45 @@ ALWAYS_INLINE uint32_t cache_choose(cache *c, uint32_t set, const ws_access *acc
                        : simd_lowest(ranks, all, low_bits(ways.end) >> ways.first << ways.first);
     if (policy->victim && ranks[way] && (way = policy->victim(c->state, access, ranks, way)) >= all)
         return NO_SLOT;
-    return first + way;
+    return way;
 }
 
 // Finds the line and tells the policy, or with `may_allocate` makes room for it.
 ALWAYS_INLINE cache_entry cache_use(cache *c, line_use use, cache_form form) {
-    if (form == FORM_GROWING) {
-        uint32_t held = wide_count(c->wide), slot = cache_grow(c, use.line, use.may_allocate);
-        return (cache_entry){slot, NO_SLOT, slot >= held};
-    }
-    uint32_t set = use.place.set, slot = cache_find(c, use.place, use.line, form);
-    if (slot != NO_SLOT) {
-        cache_rank(c, use, slot, false, form);
-        return (cache_entry){slot, NO_SLOT, false};
+    if (form == FORM_GROWING)
+        return cache_grow(c, use.line, use.may_allocate);
+    size_t set = use.place.set, way = 0;
+    cache_line *line = cache_find_way(c, use.place, use.line, form, &way);
+    if (line) {
+        cache_rank(c, use, way, false, form);
+        return (cache_entry){.line = line};
     }
     if (!use.may_allocate ||
-        ((slot = cache_choose(c, set, use.access, form)) == NO_SLOT && form != FORM_LRU))
-        return (cache_entry){NO_SLOT, NO_SLOT, true};
-    uint16_t *print = &cache_prints(c, set, form)[slot - set * cache_ways(c, form)];
+        ((way = cache_choose(c, use.place.set, use.access, form)) == NO_SLOT && form != FORM_LRU))
+        return (cache_entry){.missed = true};
+    line = c->lines + set * cache_ways(c, form) + way;
+    uint16_t *print = &cache_prints(c, set, form)[way];
     bool evicts = *print;
     if (cache_is_wide(c, form))
-        wide_replace(c->wide, evicts ? &c->lines[slot].tag : NULL, use.line, slot);
+        wide_replace(c->wide, evicts ? &line->tag : NULL, use.line, cache_slot(c, line));
     *print = use.place.print;
-    cache_rank(c, use, slot, true, form);
-    return (cache_entry){slot, evicts ? slot : NO_SLOT, true};
+    cache_rank(c, use, way, true, form);
+    return (cache_entry){line, line, true, evicts};
 }
 
 // The granules of a line that stores have written.
-ALWAYS_INLINE uint32_t cache_written(const cache *c, uint32_t slot, line_layout layout) {
-    const cache_line *line = &c->lines[slot];
-    return line->flags & LINE_PARTLY_WRITTEN ? c->written[slot] : granules_of(layout, line->dirty);
+ALWAYS_INLINE uint32_t cache_written(const cache *c, const cache_line *line, line_layout layout) {
+    return line->flags & LINE_PARTLY_WRITTEN ? c->written[line - c->lines]
+                                             : granules_of(layout, line->dirty);
 }
 
 // Notes the granules that a store wrote. A sector can be read once all of its granules have been.
 // Most stores write whole sectors, and leave `written` out of the CPU's cache.
-ALWAYS_INLINE void cache_write(cache *c, uint32_t slot, line_layout layout, uint32_t sectors,
+ALWAYS_INLINE void cache_write(cache *c, cache_line *line, line_layout layout, uint32_t sectors,
                                uint32_t granules) {
-    cache_line *line = &c->lines[slot];
     uint32_t whole = line->dirty | sectors;
     if (line->flags & LINE_PARTLY_WRITTEN || whole_sectors(layout, granules) != sectors) {
-        c->written[slot] = granules |= cache_written(c, slot, layout);
+        c->written[line - c->lines] = granules |= cache_written(c, line, layout);
         line->flags |= LINE_PARTLY_WRITTEN;
         whole = whole_sectors(layout, granules);
     }

@@ -21,54 +21,55 @@ enum {
 };
 
 typedef struct {
-    uint64_t tag; // the whole line number
+    uint64_t tag;   // the whole line number
+    uint32_t ready; // when the pending sectors arrive: the low half of a time
     union {
         struct {
-            uint32_t ready; // when the pending sectors arrive: the low half of a time
-            uint8_t valid;  // sectors that can be read, or that are on their way
+            uint8_t valid; // sectors that can be read, or that are on their way
             uint8_t pending;
             uint8_t dirty; // sectors written, perhaps only in part
             uint8_t flags;
         };
-        uint64_t state; // all of those, to be stored in one go
+        uint32_t sector_state; // all of those, to be moved in one go
     };
 } cache_line;
 
-// What became of a look-up. The caller starts a line that was given a slot, after seeing to the
-// victim, which is still there.
+// What became of a look-up. The caller starts a missing line that was given a place, after seeing
+// to the victim, which is still there.
 typedef struct {
-    uint32_t slot;   // NO_SLOT if the line is missing and got none
-    uint32_t victim; // the slot of the line that had to go, or NO_SLOT
-    bool missed;
+    cache_line *line;   // NULL if it is missing and got no place
+    cache_line *victim; // if `evicts`
+    bool missed, evicts;
 } cache_entry;
 
 enum { LONGEST_WAIT = 1 << 20 };
 
-// Whether a time, known by its low half, is yet to come.
-ALWAYS_INLINE bool is_ahead(uint32_t time, uint64_t now) {
-    return time - (uint32_t)now - 1 < LONGEST_WAIT;
+// Below, times are known by their low halves.
+ALWAYS_INLINE bool is_ahead(uint32_t time, uint32_t now) {
+    return time - now - 1 < LONGEST_WAIT;
 }
 
 // The sectors that are still on their way at `now`.
-ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint64_t now) {
+ALWAYS_INLINE uint32_t line_pending(const cache_line *line, uint32_t now) {
     return line->pending & (0U - is_ahead(line->ready, now));
 }
 
 // Cycles until the line has those of `sectors` that are on their way.
-ALWAYS_INLINE uint64_t line_wait(const cache_line *line, uint32_t sectors, uint64_t now) {
-    return (line->ready - (uint32_t)now) & (0U - ((line_pending(line, now) & sectors) != 0));
+ALWAYS_INLINE uint32_t line_wait(const cache_line *line, uint32_t sectors, uint32_t now) {
+    return (line->ready - now) & (0U - ((line_pending(line, now) & sectors) != 0));
 }
 
-ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint64_t now, uint64_t arrival) {
-    line->pending = arrival > now ? (uint8_t)(line_pending(line, now) | sectors) : 0;
+// `sectors` arrive after `delay`. An instant fill is never pending.
+ALWAYS_INLINE void line_expect(cache_line *line, uint32_t sectors, uint32_t now, uint32_t delay) {
+    line->pending = delay ? (uint8_t)(line_pending(line, now) | sectors) : 0;
     line->valid |= (uint8_t)sectors;
-    line->ready = (uint32_t)arrival;
+    line->ready = now + delay;
 }
 
-// A new line, whose `sectors` arrive at `arrival`. An instant fill is never pending.
-ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint64_t sectors, uint64_t now,
-                              uint64_t arrival) {
-    uint64_t pending = arrival > now ? sectors : 0;
+// The same for a new line.
+ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint32_t sectors, uint32_t now,
+                              uint32_t delay) {
     line->tag = tag;
-    line->state = (uint32_t)arrival | sectors << 32 | pending << 40;
+    line->ready = now + delay;
+    line->sector_state = sectors | (delay ? sectors << 8 : 0);
 }

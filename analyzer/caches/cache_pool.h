@@ -42,31 +42,30 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
     return (uint32_t)set * MIXER % POOL_SETS;
 }
 
-ALWAYS_INLINE uint32_t pool_find(const line_pool *pool, const cache_line *lines, size_t set,
-                                 uint64_t line) {
-    uint32_t found =
-        simd_match_pairs(&lines[set * POOL_WAYS], line) & pool_states[pool->states[set]].present;
-    return found ? (uint32_t)set * POOL_WAYS + (uint32_t)__builtin_ctz(found) / 2 : NO_SLOT;
+// NULL if the line is missing. Else `*way` is set.
+ALWAYS_INLINE cache_line *pool_find(const line_pool *pool, cache_line *lines, size_t set,
+                                    uint64_t line, size_t *way) {
+    lines += set * POOL_WAYS;
+    uint64_t found = simd_match_pairs(lines, line) & pool_states[pool->states[set]].present;
+    return found ? NOT_NULL(&lines[*way = (size_t)__builtin_ctzll(found) / 2]) : NULL;
 }
 
-// Of a set that has a line. Returns the slot.
-ALWAYS_INLINE uint32_t pool_evict(line_pool *pool, const cache_line *lines, size_t set,
-                                  uint64_t now) {
+// Of a set that has a line.
+ALWAYS_INLINE cache_line *pool_evict(line_pool *pool, cache_line *lines, size_t set, uint32_t now) {
     const pool_state *state = &pool_states[pool->states[set]];
-    uint32_t waiting =
-        simd_within_of_quads(&lines[set * POOL_WAYS], (uint32_t)now + 1, LONGEST_WAIT);
-    uint16_t after = pool->states[set] = state->after_eviction[waiting];
-    uint32_t way = (uint32_t)__builtin_ctz(state->present ^ pool_states[after].present) / 2;
-    return (uint32_t)set * POOL_WAYS + way;
+    lines += set * POOL_WAYS;
+    uint16_t after = state->after_eviction[simd_within_of_quads(lines, now + 1, LONGEST_WAIT)];
+    pool->states[set] = after;
+    return &lines[__builtin_ctz(state->present ^ pool_states[after].present) / 2];
 }
 
-// Frees a way of the set if it has none, and a line of data. Returns the victim's slot, if any.
-ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, size_t set,
-                                      uint64_t now) {
+// Frees a way of the set if it has none, and a line of data. Returns the victim, if any.
+ALWAYS_INLINE cache_line *pool_make_room(line_pool *pool, cache_line *lines, size_t set,
+                                         uint32_t now) {
     const pool_state *state = &pool_states[pool->states[set]];
     if (pool->free_lines && state->free_way < POOL_WAYS) {
         pool->free_lines--;
-        return NO_SLOT;
+        return NULL;
     }
     // Whether the set gives its own cannot be predicted, so there is no branch on it.
     size_t pointer = (pool->pointer + !state->gives_own) % POOL_SETS;
@@ -78,25 +77,27 @@ ALWAYS_INLINE uint32_t pool_make_room(line_pool *pool, const cache_line *lines, 
 }
 
 typedef struct {
-    uint64_t line, now;
+    uint64_t line;
     size_t set;
+    uint32_t now;
     uint32_t needed; // sectors without which finding the tag is no hit
     bool may_allocate;
     bool goes_first; // the line is left as its set's next victim
 } pool_access;
 
-ALWAYS_INLINE cache_entry pool_use(line_pool *pool, const cache_line *lines, pool_access a) {
+ALWAYS_INLINE cache_entry pool_use(line_pool *pool, cache_line *lines, pool_access a) {
     uint16_t *state = &pool->states[a.set];
-    uint32_t slot = pool_find(pool, lines, a.set, a.line);
-    if (slot != NO_SLOT) {
-        if (a.goes_first || !(a.needed & ~(uint32_t)lines[slot].valid))
-            *state = pool_states[*state].after_hit[slot % POOL_WAYS][a.goes_first];
-        return (cache_entry){slot, NO_SLOT, false};
+    size_t way = 0;
+    cache_line *line = pool_find(pool, lines, a.set, a.line, &way);
+    if (line) {
+        if (a.goes_first || !(a.needed & ~(uint32_t)line->valid))
+            *state = pool_states[*state].after_hit[way][a.goes_first];
+        return (cache_entry){.line = line};
     }
     if (!a.may_allocate)
-        return (cache_entry){NO_SLOT, NO_SLOT, true};
-    uint32_t victim = pool_make_room(pool, lines, a.set, a.now);
-    slot = (uint32_t)a.set * POOL_WAYS + pool_states[*state].free_way;
+        return (cache_entry){.missed = true};
+    cache_line *victim = pool_make_room(pool, lines, a.set, a.now);
+    line = &lines[a.set * POOL_WAYS + pool_states[*state].free_way];
     *state = pool_states[*state].after_fill[a.goes_first];
-    return (cache_entry){slot, victim, true};
+    return (cache_entry){NOT_NULL(line), victim, true, victim};
 }

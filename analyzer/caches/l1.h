@@ -49,7 +49,7 @@ struct l1_cache {
     future *future;
     l1_outcome *outcomes; // if `observed`: where the next request's go
     uint64_t fill_costs[MAX_SECTORS_PER_LINE + 1], fills_free_at; // in fractions of a cycle
-    uint64_t hit_latency, fill_latency, fill_spread, fill_backlog,
+    uint32_t hit_latency, fill_latency, fill_spread, fill_backlog,
         period_mask;        // the GPU's, nearer to hand
     uint64_t waited_cycles; // by all loads of the launch
     uint64_t window_start;

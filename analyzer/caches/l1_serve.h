@@ -62,38 +62,45 @@ ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     }
 }
 
-// Asks L2 for sectors, and returns when they would arrive from a hit.
-ALWAYS_INLINE uint64_t ask(visit *v, uint64_t line, uint32_t sectors) {
+// Asks L2 for sectors, and returns the cycles after which they would arrive from a hit.
+ALWAYS_INLINE uint32_t ask(visit *v, uint64_t line, uint32_t sectors) {
     l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
     uint64_t now = v->now << FILL_FRACTION_BITS;
     l1->fills_free_at = MAX(l1->fills_free_at, now) + l1->fill_costs[lane_count(sectors)];
-    return (l1->fills_free_at >> FILL_FRACTION_BITS) + l1->fill_latency;
+    return (uint32_t)((l1->fills_free_at - now) >> FILL_FRACTION_BITS) + l1->fill_latency;
 }
 
-// For a line's first sectors. Returns when they will arrive.
-ALWAYS_INLINE uint64_t fetch(visit *v, uint64_t line, uint32_t sectors) {
+// For a line's first sectors. Returns the cycles until they arrive.
+ALWAYS_INLINE uint32_t fetch(visit *v, uint64_t line, uint32_t sectors) {
     enum { LINES_PER_LATENCY = 32 };
     const l1_cache *l1 = v->l1;
-    uint64_t earliest =
-        ask(v, line, sectors) +
-        hash_below(line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition, l1->fill_spread);
+    uint64_t region = line / LINES_PER_LATENCY * MAX_PARTITIONS + l1->partition;
+    uint32_t least = ask(v, line, sectors) + (uint32_t)hash_below(region, l1->fill_spread);
     // SMs that wait for one line get it together, and so stay in step. None can know of the others,
     // so each waits for a moment that depends on the line alone.
-    uint64_t moment = line * GOLDEN_RATIO >> 48;
-    return earliest + ((moment - earliest) & l1->period_mask);
+    uint32_t moment = (uint32_t)((line * GOLDEN_RATIO >> 48) - v->now);
+    return least + ((moment - least) & l1->period_mask);
 }
 
 // For further sectors, which come as from a hit, since DRAM has often sent them with the first.
-// Returns when the line has all that are on their way.
-ALWAYS_INLINE uint64_t fetch_more(visit *v, const cache_line *line, uint32_t sectors) {
-    uint64_t arrival = ask(v, line->tag, sectors);
-    return MAX(arrival, v->now + line_wait(line, UINT8_MAX, v->now));
+// Returns the cycles until the line has all that are on their way.
+ALWAYS_INLINE uint32_t fetch_more(visit *v, const cache_line *line, uint32_t sectors) {
+    uint32_t delay = ask(v, line->tag, sectors);
+    return MAX(delay, line_wait(line, UINT8_MAX, (uint32_t)v->now));
 }
 
-ALWAYS_INLINE void report(const visit *v, const line_access *each, l1_outcome outcome) {
-    if (!v->usual && v->l1->observed)
-        v->l1->outcomes[each - v->q->lines] = outcome;
+// What became of a line. Only an observer is told of slots.
+typedef struct {
+    cache_line *line; // NULL if it is not in the cache afterwards
+    l1_outcome told;
+} line_outcome;
+
+ALWAYS_INLINE void report(const visit *v, const line_access *each, line_outcome o) {
+    if (v->usual || !v->l1->observed)
+        return;
+    o.told.slot = cache_slot(&v->l1->cache, o.line);
+    v->l1->outcomes[each - v->q->lines] = o.told;
 }
 
 // Returns false if the policy sends this load past the cache.
@@ -112,80 +119,84 @@ ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
 }
 
 // Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
-ALWAYS_INLINE l1_outcome enter(visit *v, uint64_t line, uint32_t needed, bool may_allocate) {
+ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool may_allocate) {
     cache *c = &v->l1->cache;
     cache_place place = v->form >= FORM_GROWING ? (cache_place){0} : cache_locate(c->shape, line);
     if (!v->usual || v->form != FORM_POOL)
-        cache_advance(c, v->form);
+        c->tick++;
     if (!consult_policy(v, line, place.set))
-        return (l1_outcome){.slot = NO_SLOT, .victim = NO_SLOT};
+        return (line_outcome){.told.victim = NO_SLOT};
     cache_entry e =
         v->form == FORM_POOL
             ? pool_use(c->pool, c->lines,
-                       (pool_access){line, v->now, pool_set_of(line), needed,
+                       (pool_access){line, pool_set_of(line), (uint32_t)v->now, needed,
                                      may_allocate && !(v->hints & HINTS_NO_LINE),
                                      v->hints & HINTS_GOES_FIRST})
             : cache_use(c, (line_use){place, line, v->access, 0, may_allocate}, v->form);
-    l1_outcome o = {e.slot, e.victim, .missed = e.missed};
-    if (!v->usual && e.victim != NO_SLOT) {
-        const cache_line *victim = &c->lines[e.victim];
-        o.victim_line = victim->tag;
-        if (victim->flags & LINE_WRITES_BACK)
-            send(v, L2_WRITE, (line_access){victim->tag, victim->dirty, cache_written(c, e.victim, v->l1->layout)});
+    line_outcome o = {e.line, {.victim = NO_SLOT, .missed = e.missed}};
+    if (!v->usual && e.evicts) {
+        o.told.victim = cache_slot(c, e.victim);
+        o.told.victim_line = e.victim->tag;
+        if (e.victim->flags & LINE_WRITES_BACK)
+            send(v, L2_WRITE,
+                 (line_access){e.victim->tag, e.victim->dirty,
+                               cache_written(c, e.victim, v->l1->layout)});
     }
-    if (e.missed && e.slot != NO_SLOT)
-        line_start(&c->lines[e.slot], line, 0, v->now, v->now);
-    if (!v->usual && e.slot != NO_SLOT && c->policy->flags & WS_ALWAYS_HITS) {
-        c->lines[e.slot].valid = UINT8_MAX;
-        o.missed = false;
+    if (e.missed && e.line)
+        line_start(e.line, line, 0, (uint32_t)v->now, 0);
+    if (!v->usual && e.line && c->policy->flags & WS_ALWAYS_HITS) {
+        e.line->valid = UINT8_MAX;
+        o.told.missed = false;
     }
     return o;
 }
 
 // On hardware, an access that must be served by L2 makes L1 forget the line's data.
-ALWAYS_INLINE l1_outcome go_past(const visit *v, line_access part, bool forgets) {
+ALWAYS_INLINE line_outcome go_past(const visit *v, line_access part, bool forgets) {
     const cache *c = &v->l1->cache;
-    uint32_t slot = v->form == FORM_POOL && forgets
-                        ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line)
-                        : NO_SLOT;
-    if (slot != NO_SLOT)
-        c->lines[slot].valid = 0;
-    return (l1_outcome){NO_SLOT, NO_SLOT, .misses = (uint8_t)part.sectors, .bypassed = true};
+    cache_line *line =
+        v->form == FORM_POOL && forgets
+            ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line, &(size_t){0})
+            : NULL;
+    if (line)
+        line->valid = 0;
+    return (line_outcome){
+        .told = {.victim = NO_SLOT, .misses = (uint8_t)part.sectors, .bypassed = true}};
 }
 
 // On hardware, a load also hits in a partly written sector that has all the words it wants.
-ALWAYS_INLINE uint32_t readable_sectors(const visit *v, uint32_t slot, line_access part) {
-    const cache *c = &v->l1->cache;
-    const cache_line *line = &c->lines[slot];
+ALWAYS_INLINE uint32_t readable_sectors(const visit *v, const cache_line *line, line_access part) {
     if (v->form != FORM_POOL ||
         LIKELY(!(part.sectors & ~(uint32_t)line->valid) || !(line->dirty & ~line->valid)))
         return line->valid;
-    return line->valid | whole_sectors(v->l1->layout, ~part.granules | cache_written(c, slot, v->l1->layout));
+    uint32_t written = cache_written(&v->l1->cache, line, v->l1->layout);
+    return line->valid | whole_sectors(v->l1->layout, ~part.granules | written);
 }
 
-// For a line that has a slot. Returns when its sectors are all there.
-ALWAYS_INLINE uint64_t load_line(visit *v, line_access part, l1_outcome *o, load_counts *counts) {
-    cache_line *line = &v->l1->cache.lines[o->slot];
+// For a line that is in the cache. Returns the cycles until its sectors are all there.
+ALWAYS_INLINE uint32_t load_line(visit *v, line_access part, cache_line *line, l1_outcome *o,
+                                 load_counts *counts) {
+    const uint32_t now = (uint32_t)v->now;
     if (o->missed) {
         o->misses = (uint8_t)part.sectors;
         counts->line_misses++;
         counts->sector_misses += lane_count(part.sectors) - 1;
-        uint64_t arrival = fetch(v, part.line, part.sectors);
-        line_start(line, part.line, part.sectors, v->now, arrival);
-        return arrival;
+        uint32_t delay = fetch(v, part.line, part.sectors);
+        line_start(line, part.line, part.sectors, now, delay);
+        return delay;
     }
-    uint32_t readable = readable_sectors(v, o->slot, part);
-    o->pending = (uint8_t)(part.sectors & line->valid & line_pending(line, v->now));
+    uint32_t readable = readable_sectors(v, line, part);
+    o->pending = (uint8_t)(part.sectors & line->valid & line_pending(line, now));
     o->hits = (uint8_t)(part.sectors & readable & ~(uint32_t)o->pending);
     o->misses = (uint8_t)(part.sectors & ~readable);
     counts->hits += lane_count(o->hits);
     counts->pending_hits += lane_count(o->pending);
     if (!o->misses)
-        return v->now + line_wait(line, o->pending, v->now);
+        return line_wait(line, o->pending, now);
     counts->sector_misses += lane_count(o->misses);
-    uint64_t arrival = fetch_more(v, line, o->misses);
-    line_expect(line, o->misses, v->now, arrival);
-    return arrival;
+    uint32_t delay = fetch_more(v, line, o->misses);
+    line_expect(line, o->misses, now, delay);
+    return delay;
 }
 
 #define FOR_EACH_LINE(each, v)                                                                     \
@@ -201,30 +212,30 @@ ALWAYS_INLINE uint64_t load(visit *v) {
     load_counts *counts =
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
     bool goes_past = site_goes_past_l1(WS_LOAD, q->site->hints) || (!v->usual && v->l1->absent);
-    uint64_t done = v->now + v->l1->hit_latency;
+    uint32_t wait = v->l1->hit_latency;
     FOR_EACH_LINE (each, v) {
         line_access part = part_of(v, each);
-        l1_outcome o = goes_past ? go_past(v, part, true) : enter(v, part.line, part.sectors, true);
-        uint64_t arrival = 0;
-        if (UNLIKELY(o.slot == NO_SLOT)) {
-            o.bypassed = true;
-            o.misses = (uint8_t)part.sectors;
+        line_outcome o =
+            goes_past ? go_past(v, part, true) : enter(v, part.line, part.sectors, true);
+        uint32_t delay = 0;
+        if (UNLIKELY(!o.line)) {
+            o.told.bypassed = true;
+            o.told.misses = (uint8_t)part.sectors;
             counts->bypasses += lane_count(part.sectors);
-            arrival = fetch(v, part.line, part.sectors);
+            delay = fetch(v, part.line, part.sectors);
         } else {
-            arrival = load_line(v, part, &o, counts);
+            delay = load_line(v, part, o.line, &o.told, counts);
         }
-        done = MAX(done, arrival);
+        wait = MAX(wait, delay);
         report(v, each, o);
     }
-    v->l1->waited_cycles += done - v->now;
-    return done;
+    v->l1->waited_cycles += wait;
+    return v->now + wait;
 }
 
-// For a line that has a slot. Returns the sectors that were there.
-ALWAYS_INLINE uint32_t store_line(visit *v, line_access part, uint32_t slot, write_rule rule) {
+// For a line that is in the cache. Returns the sectors that were there.
+ALWAYS_INLINE uint32_t store_line(visit *v, line_access part, cache_line *line, write_rule rule) {
     l1_cache *l1 = v->l1;
-    cache_line *line = &l1->cache.lines[slot];
     uint32_t hits = part.sectors & (line->valid | line->dirty);
     if (rule == WRITE_EVICT) {
         line->valid &= (uint8_t)~part.sectors;
@@ -232,8 +243,8 @@ ALWAYS_INLINE uint32_t store_line(visit *v, line_access part, uint32_t slot, wri
     }
     uint32_t missing = part.sectors & ~(uint32_t)line->valid;
     if (!v->usual && l1->gpu->l1.write_allocate == ALLOCATE_FETCH && missing)
-        line_expect(line, missing, v->now, fetch(v, part.line, missing));
-    cache_write(&l1->cache, slot, l1->layout, part.sectors, part.granules);
+        line_expect(line, missing, (uint32_t)v->now, fetch(v, part.line, missing));
+    cache_write(&l1->cache, line, l1->layout, part.sectors, part.granules);
     line->flags |= rule == WRITE_BACK ? LINE_WRITES_BACK : 0;
     return hits;
 }
@@ -248,13 +259,13 @@ ALWAYS_INLINE uint64_t store(visit *v) {
     bool goes_past = !v->usual && (site_goes_past_l1(WS_STORE, v->hints) || v->l1->absent);
     FOR_EACH_LINE (each, v) {
         line_access part = part_of(v, each);
-        l1_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);
-        if (o.slot != NO_SLOT)
-            o.hits = (uint8_t)store_line(v, part, o.slot, rule);
-        if (o.slot == NO_SLOT || rule != WRITE_BACK)
+        line_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);
+        if (o.line)
+            o.told.hits = (uint8_t)store_line(v, part, o.line, rule);
+        if (!o.line || rule != WRITE_BACK)
             send(v, L2_WRITE, part);
-        o.misses = (uint8_t)(part.sectors & ~(uint32_t)o.hits);
-        v->counts->l1_store_hits += local ? 0 : lane_count(o.hits);
+        o.told.misses = (uint8_t)(part.sectors & ~(uint32_t)o.told.hits);
+        v->counts->l1_store_hits += local ? 0 : lane_count(o.told.hits);
         report(v, each, o);
     }
     return v->now;
@@ -272,6 +283,7 @@ ALWAYS_INLINE uint64_t change(visit *v) {
 ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_line,
                                 counters *counts, cache_form form, bool usual) {
     visit v = {form, usual, l1, q, counts, q->time, base_line, .hints = usual ? 0 : q->site->hints};
+    cache_reserve_ticks(&l1->cache, q->line_count, form);
     if (usual && form == FORM_POOL) // which needs no tick of its own for each line
         l1->cache.tick += q->line_count;
     unsigned flags = (v.hints & (WS_HINT_EVICT_FIRST | WS_HINT_NO_ALLOCATE) ? L2_GOES_FIRST : 0) |

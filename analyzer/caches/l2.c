@@ -105,14 +105,13 @@ void l2_end_posting(l2_cache *l2, uint32_t sm) {
 
 typedef struct {
     l2_cache *l2;
-    uint64_t window_start;
     counters *const *rows;
 } draining;
 
 static void drain_slice(void *context, uint32_t slice, int thread) {
     const draining *d = context;
     l2_server *serve = ISA_BEST(l2_serve);
-    serve(d->l2, slice, merge_queue_collect(&d->l2->queue, slice), d->window_start,
+    serve(d->l2, slice, merge_queue_collect(&d->l2->queue, slice),
           d->rows ? d->rows[thread] : &(counters){0});
 }
 
@@ -120,6 +119,7 @@ void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters
               bool parallel) {
     enum { FEWEST_PARALLEL_MESSAGES = 512 };
     merge_queue *queue = &l2->queue;
+    l2->window_start = window_start;
     queue->window_cycles = (uint32_t)(window_end - window_start);
     if (l2->watch_queue)
         l2->watch_queue(l2->watch_context, queue);
@@ -130,7 +130,7 @@ void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters
         for (uint32_t sm = 0; sm < queue->sm_count; sm++)
             merge_queue_seal(queue, sm);
         work_shares_run(&l2->slice_shares, omp_get_thread_num(), drain_slice,
-                        &(draining){l2, window_start, rows});
+                        &(draining){l2, rows});
     }
     merge_queue_clear(queue);
 }

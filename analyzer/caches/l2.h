@@ -48,6 +48,8 @@ typedef struct {
     uint64_t slice_scale;                       // sets / slice_sets, times 2^55
     uint8_t fetched[1 << MAX_SECTORS_PER_LINE]; // the sectors that DRAM gives for those missing
     bool records_future;
+    bool has_one_row;      // of counters, whatever its messages say
+    uint64_t window_start; // of the messages that are being served
     // Added to the rank of a line that does not go first, and of one that was written.
     uint64_t head_start, dirty_credit;
     l2_slice *slices;
@@ -83,9 +85,8 @@ ALWAYS_INLINE uint64_t l2_home_of(uint64_t address) {
 // Posts a message about an L1 line that is not laid out as L2's lines are.
 void l2_post_relaid(const l2_cache *l2, message_list *log, line_layout from, message m);
 
-// Serves a slice's messages of the window that began at `window_start`.
-typedef void l2_server(l2_cache *l2, uint32_t slice, const message_list *messages,
-                       uint64_t window_start, counters *rows);
+// Serves a slice's messages of one window.
+typedef void l2_server(l2_cache *l2, uint32_t slice, const message_list *messages, counters *rows);
 ISA_DECLARE(l2_server, l2_serve);
 
 // An SM that has no more to post in this window may say so, while its log is in the CPU's cache.

@@ -26,6 +26,8 @@ typedef struct {
 
 #define LABEL_SHIFT(member) (8 * (offsetof(message, member) - offsetof(message, label)))
 #define IN_LABEL(member, value) ((uint64_t)(value) << LABEL_SHIFT(member))
+#define OF_LABEL(member, label)                                                                    \
+    ((label) >> LABEL_SHIFT(member) & ((UINT64_C(1) << 8 * sizeof((message){0}.member)) - 1))
 
 typedef VECTOR(message) message_list;
 

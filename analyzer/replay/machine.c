@@ -23,11 +23,11 @@ static l1_cache l1_of(const machine *m, size_t hierarchy, uint32_t sm) {
         .log = l2 ? &l2->queue.sms[sm].log : NULL,
         .future = plan->futures ? &plan->futures[sm] : NULL,
         .records_future = plan->records_future,
-        .hit_latency = g->l1.hit_latency,
-        .fill_latency = g->l1.fill_latency,
-        .fill_backlog = g->l1.fill_backlog,
-        .fill_spread = g->l1.fill_spread,
-        .period_mask = (UINT64_C(1) << bit_length(g->l1.fill_period / 2)) - 1,
+        .hit_latency = (uint32_t)g->l1.hit_latency,
+        .fill_latency = (uint32_t)g->l1.fill_latency,
+        .fill_backlog = (uint32_t)g->l1.fill_backlog,
+        .fill_spread = (uint32_t)g->l1.fill_spread,
+        .period_mask = (1U << bit_length(g->l1.fill_period / 2)) - 1,
         .partition = (uint32_t)partition_of_sm(g, sm),
         .observed = hierarchy == m->context.observed && m->context.job->observer.on_request,
     };
@@ -48,6 +48,8 @@ static void build_caches(machine *m) {
         m->context.tracks_ages |= policy_of(&plan->l1)->flags & WS_NEEDS_WARP_AGE;
         if (plan->l2.policy)
             m->l2s[h] = l2_new(g, plan->l2.policy, plan->l2.futures, plan->l2.records_future);
+        if (m->l2s[h])
+            m->l2s[h]->has_one_row = job->rows == ROWS_ONE;
         if (m->l2s[h] && h == m->context.observed) {
             m->l2s[h]->watch = job->observer.on_l2;
             m->l2s[h]->watch_queue = job->observer.on_l2_queue;
