@@ -42,6 +42,15 @@ ALWAYS_INLINE uint32_t pool_set_of(uint64_t line) {
     return (uint32_t)set * MIXER % POOL_SETS;
 }
 
+typedef struct {
+    uint64_t line;
+    size_t set;
+} line_in_set;
+
+ALWAYS_INLINE line_in_set pool_locate(uint64_t line) {
+    return (line_in_set){line, pool_set_of(line)};
+}
+
 // NULL if the line is missing. Else `*way` is set.
 ALWAYS_INLINE cache_line *pool_find(const line_pool *pool, cache_line *lines, size_t set,
                                     uint64_t line, size_t *way) {

@@ -27,6 +27,8 @@ typedef struct {
     uint32_t hints;
     uint64_t label; // what all of its messages have in common
     ws_access *access;
+    const line_access *each; // the line that is being served
+    line_in_set at;          // the same, counted from 0. The set is only for a pool
 } visit;
 
 ALWAYS_INLINE bool is_laid_out_as_l2(const l1_cache *l1) {
@@ -96,11 +98,11 @@ typedef struct {
     l1_outcome told;
 } line_outcome;
 
-ALWAYS_INLINE void report(const visit *v, const line_access *each, line_outcome o) {
+ALWAYS_INLINE void report(const visit *v, line_outcome o) {
     if (v->usual || !v->l1->observed)
         return;
     o.told.slot = cache_slot(&v->l1->cache, o.line);
-    v->l1->outcomes[each - v->q->lines] = o.told;
+    v->l1->outcomes[v->each - v->q->lines] = o.told;
 }
 
 // Returns false if the policy sends this load past the cache.
@@ -129,7 +131,7 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
     cache_entry e =
         v->form == FORM_POOL
             ? pool_use(c->pool, c->lines,
-                       (pool_access){line, pool_set_of(line), (uint32_t)v->now, needed,
+                       (pool_access){line, v->at.set, (uint32_t)v->now, needed,
                                      may_allocate && !(v->hints & HINTS_NO_LINE),
                                      v->hints & HINTS_GOES_FIRST})
             : cache_use(c, (line_use){place, line, v->access, 0, may_allocate}, v->form);
@@ -154,10 +156,9 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
 // On hardware, an access that must be served by L2 makes L1 forget the line's data.
 ALWAYS_INLINE line_outcome go_past(const visit *v, line_access part, bool forgets) {
     const cache *c = &v->l1->cache;
-    cache_line *line =
-        v->form == FORM_POOL && forgets
-            ? pool_find(c->pool, c->lines, pool_set_of(part.line), part.line, &(size_t){0})
-            : NULL;
+    cache_line *line = v->form == FORM_POOL && forgets
+                           ? pool_find(c->pool, c->lines, v->at.set, part.line, &(size_t){0})
+                           : NULL;
     if (line)
         line->valid = 0;
     return (line_outcome){
@@ -199,12 +200,16 @@ ALWAYS_INLINE uint32_t load_line(visit *v, line_access part, cache_line *line, l
     return delay;
 }
 
-#define FOR_EACH_LINE(each, v)                                                                     \
-    for (const line_access *(each) = (v)->q->lines, *end = (each) + (v)->q->line_count;            \
-         (each) < end; (each)++)
+ALWAYS_INLINE line_access this_line(const visit *v) {
+    return (line_access){v->at.line, v->each->sectors, v->each->granules};
+}
 
-ALWAYS_INLINE line_access part_of(const visit *v, const line_access *each) {
-    return (line_access){v->base_line + each->line, each->sectors, each->granules};
+// Returns false after the last.
+ALWAYS_INLINE bool next_line(visit *v) {
+    if (++v->each == v->q->lines + v->q->line_count)
+        return false;
+    v->at = pool_locate(v->base_line + v->each->line);
+    return true;
 }
 
 ALWAYS_INLINE uint64_t load(visit *v) {
@@ -213,8 +218,8 @@ ALWAYS_INLINE uint64_t load(visit *v) {
         q->site->space == WS_LOCAL ? &v->counts->l1_local_loads : &v->counts->l1_loads;
     bool goes_past = site_goes_past_l1(WS_LOAD, q->site->hints) || (!v->usual && v->l1->absent);
     uint32_t wait = v->l1->hit_latency;
-    FOR_EACH_LINE (each, v) {
-        line_access part = part_of(v, each);
+    do {
+        line_access part = this_line(v);
         line_outcome o =
             goes_past ? go_past(v, part, true) : enter(v, part.line, part.sectors, true);
         uint32_t delay = 0;
@@ -227,8 +232,8 @@ ALWAYS_INLINE uint64_t load(visit *v) {
             delay = load_line(v, part, o.line, &o.told, counts);
         }
         wait = MAX(wait, delay);
-        report(v, each, o);
-    }
+        report(v, o);
+    } while (next_line(v));
     v->l1->waited_cycles += wait;
     return v->now + wait;
 }
@@ -257,8 +262,8 @@ ALWAYS_INLINE uint64_t store(visit *v) {
         v->usual ? WRITE_THROUGH : (write_rule)(local ? g->l1.local_write : g->l1.write);
     bool may_allocate = v->usual || (rule != WRITE_EVICT && g->l1.write_allocate != ALLOCATE_NONE);
     bool goes_past = !v->usual && (site_goes_past_l1(WS_STORE, v->hints) || v->l1->absent);
-    FOR_EACH_LINE (each, v) {
-        line_access part = part_of(v, each);
+    do {
+        line_access part = this_line(v);
         line_outcome o = goes_past ? go_past(v, part, false) : enter(v, part.line, 0, may_allocate);
         if (o.line)
             o.told.hits = (uint8_t)store_line(v, part, o.line, rule);
@@ -266,23 +271,34 @@ ALWAYS_INLINE uint64_t store(visit *v) {
             send(v, L2_WRITE, part);
         o.told.misses = (uint8_t)(part.sectors & ~(uint32_t)o.told.hits);
         v->counts->l1_store_hits += local ? 0 : lane_count(o.told.hits);
-        report(v, each, o);
-    }
+        report(v, o);
+    } while (next_line(v));
     return v->now;
 }
 
 ALWAYS_INLINE uint64_t change(visit *v) {
-    FOR_EACH_LINE (each, v) {
-        report(v, each, go_past(v, part_of(v, each), true));
-        send(v, L2_ATOMIC, part_of(v, each));
-    }
+    do {
+        line_access part = this_line(v);
+        report(v, go_past(v, part, true));
+        send(v, L2_ATOMIC, part);
+    } while (next_line(v));
     return v->now + v->l1->fill_latency;
 }
 
-// Returns when the warp has what it asked for. The request's lines count from `base_line`.
+// Returns when the warp has what it asked for. The request's lines count from `base_line`,
+// and the first is `first`.
 ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_line,
-                                counters *counts, cache_form form, bool usual) {
-    visit v = {form, usual, l1, q, counts, q->time, base_line, .hints = usual ? 0 : q->site->hints};
+                                line_in_set first, counters *counts, cache_form form, bool usual) {
+    visit v = {form,
+               usual,
+               l1,
+               q,
+               counts,
+               q->time,
+               base_line,
+               .hints = usual ? 0 : q->site->hints,
+               .each = q->lines,
+               .at = first};
     cache_reserve_ticks(&l1->cache, q->line_count, form);
     if (usual && form == FORM_POOL) // which needs no tick of its own for each line
         l1->cache.tick += q->line_count;

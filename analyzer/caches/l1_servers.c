@@ -11,7 +11,7 @@ ALWAYS_INLINE uint64_t serve_each(l1_cache *l1, const request *requests, size_t 
         if (if_rare && UNLIKELY(q->site->hints & RARE_HINTS))
             done = if_rare(l1, q, 1, rows);
         else
-            done = l1_serve(l1, q, 0, &rows[q->row], form, if_rare);
+            done = l1_serve(l1, q, 0, pool_locate(q->lines->line), &rows[q->row], form, if_rare);
         if (!if_rare && l1->observed)
             l1->outcomes += q->line_count;
     }

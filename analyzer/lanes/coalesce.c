@@ -11,6 +11,8 @@ line_layout line_layout_of(uint64_t line_bytes, uint64_t sector_bytes) {
 }
 
 coalescer *coalescer_new(line_layout layout) {
+    enum { TICKET_BITS = 48 };
+    static _Atomic uint64_t made;
     size_t most_words = WS_LANES * (WS_MAX_WIDTH / LOCAL_WORD_BYTES);
     size_t most_lines = WS_LANES * ((WS_MAX_WIDTH >> layout.line_shift) + 2U) + 2 * most_words;
     coalescer *c = NEW(coalescer, 1);
@@ -18,6 +20,7 @@ coalescer *coalescer_new(line_layout layout) {
     c->addresses = reallocate(NULL, most_words, sizeof(uint64_t));
     c->most_lines = most_lines;
     c->layout = layout;
+    c->last_ticket = made++ << TICKET_BITS;
     c->merge = ISA_BEST(coalesce_lanes);
     return c;
 }
@@ -44,17 +47,17 @@ uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uin
 }
 
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
-                                          uint64_t line_offset) {
-    shape_key key = coalescing_key(r, site, site->space == WS_LOCAL, line_offset);
+                                          shape_key key) {
     // Worked out far from both ends of the address space, so the entry depends on its key alone.
     const uint64_t middle = UINT64_C(1) << 62;
     record moved = *r;
     moved.base = site->space == WS_LOCAL ? r->base % LOCAL_WORD_BYTES : 0;
-    uint32_t count = coalesce_afresh(c, &moved, site, middle + line_offset - moved.base);
+    uint32_t count = coalesce_afresh(c, &moved, site, middle + key.alignment - moved.base);
     coalesced_shape *shape = &c->memo[shape_slot(key)];
     if (count > COUNT_OF(shape->lines))
         return NULL;
     shape->key = key;
+    shape->ticket = (c->last_ticket += MEMO_SHAPES) + shape_slot(key);
     shape->count = count;
     shape->sectors = sectors_of(c->lines, count);
     for (uint32_t i = 0; i < count; i++) {

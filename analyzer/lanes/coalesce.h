@@ -71,6 +71,7 @@ ISA_DECLARE(lane_merger, coalesce_lanes);
 
 typedef struct {
     shape_key key;
+    uint64_t ticket; // its slot, in the low bits. No other shape of any memo has had the same
     uint32_t count, sectors;
     line_access lines[WS_LANES]; // counted from the line of the base
 } coalesced_shape;
@@ -82,25 +83,17 @@ struct coalescer {
     line_layout layout;
     lane_merger *merge;
     uint64_t *addresses;
+    uint64_t last_ticket;
     coalesced_shape memo[MEMO_SHAPES];
 };
 
 coalescer *coalescer_new(line_layout layout);
 void coalescer_free(coalescer *c);
 
-ALWAYS_INLINE shape_key coalescing_key(const record *r, const ws_site *site, bool local,
-                                       uint64_t line_offset) {
-    shape_key key =
-        shape_key_of(r, site->width, local ? 4 + r->base % LOCAL_WORD_BYTES : 0, line_offset);
-    // Which lanes there are does not matter if they have one address.
-    key.lanes |= 0U - (!local & !key.strides);
-    return key;
-}
-
 uint32_t coalesce_afresh(coalescer *c, const record *r, const ws_site *site, uint64_t origin);
-// Returns the entry for its key, or NULL if the shape has too many lines to keep.
+// Returns the entry for the key, or NULL if the shape has too many lines to keep.
 const coalesced_shape *coalesce_new_shape(coalescer *c, const record *r, const ws_site *site,
-                                          uint64_t line_offset);
+                                          shape_key key);
 
 static inline uint32_t sectors_of(const line_access *lines, uint32_t count) {
     uint32_t sectors = 0;
@@ -120,6 +113,24 @@ ALWAYS_INLINE coalesced coalesced_in(const coalescer *c, uint32_t count) {
     return (coalesced){c->lines, 0, count, sectors_of(c->lines, count)};
 }
 
+// Where the memo has the shape of a record that is not listed, if it has it.
+typedef struct {
+    const coalesced_shape *shape;
+    shape_key key;
+    uint64_t base_line;
+} shape_place;
+
+ALWAYS_INLINE shape_place coalescing_place(const coalescer *c, const record *r, const ws_site *site,
+                                           bool local, uint64_t origin) {
+    uint64_t base = origin + (local ? local_address(r->base) : r->base);
+    uint64_t base_line = base >> c->layout.line_shift;
+    shape_key key = shape_key_of(r, site->width, local ? 4 + r->base % LOCAL_WORD_BYTES : 0,
+                                 base - (base_line << c->layout.line_shift));
+    // Which lanes there are does not matter if they have one address.
+    key.lanes |= 0U - (!local & !key.strides);
+    return (shape_place){&c->memo[shape_slot(key)], key, base_line};
+}
+
 // Of a global or local record. Callers that know which it is gain by passing a constant `local`.
 ALWAYS_INLINE coalesced coalesce_in_place(coalescer *c, const record *r, const ws_site *site,
                                           bool local, uint64_t origin) {
@@ -127,15 +138,36 @@ ALWAYS_INLINE coalesced coalesce_in_place(coalescer *c, const record *r, const w
         return coalesced_in(c,
                             local ? coalesce_afresh(c, r, site, origin)
                                   : c->merge(c, r->tail, lane_count(r->mask), site->width, origin));
-    uint64_t base = origin + (local ? local_address(r->base) : r->base);
-    uint64_t base_line = base >> c->layout.line_shift;
-    uint64_t offset = base - (base_line << c->layout.line_shift);
-    shape_key key = coalescing_key(r, site, local, offset);
-    const coalesced_shape *shape = &c->memo[shape_slot(key)];
-    if (UNLIKELY(!shape_keys_equal(shape->key, key)) &&
-        !(shape = coalesce_new_shape(c, r, site, offset)))
+    shape_place place = coalescing_place(c, r, site, local, origin);
+    const coalesced_shape *shape = place.shape;
+    if (UNLIKELY(!shape_keys_equal(shape->key, place.key)) &&
+        !(shape = coalesce_new_shape(c, r, site, place.key)))
         return coalesced_in(c, coalesce_afresh(c, r, site, origin));
-    return (coalesced){shape->lines, base_line, shape->count, shape->sectors};
+    return (coalesced){shape->lines, place.base_line, shape->count, shape->sectors};
+}
+
+// A record's lines, found in the memo ahead of time. They may be gone when they are wanted.
+typedef struct {
+    uint64_t base_line, ticket;
+} foreseen_lines;
+
+#define NO_TICKET UINT64_MAX
+
+// Of a global record that is not listed. Returns what is probably its first line.
+ALWAYS_INLINE uint64_t coalesce_foresee(const coalescer *c, const record *r, const ws_site *site,
+                                        uint64_t origin, foreseen_lines *foreseen) {
+    shape_place place = coalescing_place(c, r, site, false, origin);
+    uint64_t absent = 0 - (uint64_t)!shape_keys_equal(place.shape->key, place.key);
+    *foreseen = (foreseen_lines){place.base_line, place.shape->ticket | absent};
+    return place.base_line + place.shape->lines->line;
+}
+
+// Returns false if they are gone, or were found in another thread's memo. If not, the first line
+// was foreseen rightly.
+ALWAYS_INLINE bool coalesce_recall(const coalescer *c, foreseen_lines foreseen, coalesced *found) {
+    const coalesced_shape *shape = &c->memo[foreseen.ticket % MEMO_SHAPES];
+    *found = (coalesced){shape->lines, foreseen.base_line, shape->count, shape->sectors};
+    return shape->ticket == foreseen.ticket;
 }
 
 // Copies them to `to`, counted from 0, and returns that.

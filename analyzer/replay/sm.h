@@ -16,6 +16,14 @@ typedef struct {
     held_frame loan;
 } sm_block;
 
+// What is worked out about a warp's next record before its turn comes: see sm_issue.h.
+typedef struct {
+    foreseen_lines lines;
+    uint64_t first_line;
+    uint32_t first_set;
+    bool is_plain_load;
+} foresight;
+
 typedef struct {
     // `ready_at` from the start of `wake_window`, cut to 16 bits, is much quicker to search.
     _Alignas(CPU_LINE_BYTES) uint16_t wakes[MAX_SM_WARPS];
@@ -29,6 +37,7 @@ typedef struct {
     l1_cache *l1s; // the first sets the pace
     uint64_t wake_window, ready_at[MAX_SM_WARPS];
     uint8_t block_of[MAX_SM_WARPS], age_of[MAX_SM_WARPS], resident_warps;
+    foresight foreseen[MAX_SM_WARPS];
     warp_cursor warps[MAX_SM_WARPS];
     sm_block blocks[MAX_SM_WARPS];
 } sm_state;
@@ -92,7 +101,8 @@ void sm_begin_launch(sm_state *sm, const sm_context *context);
 // Frees the slots of blocks that ended by `time`, and returns how many are free.
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time);
 void sm_accept_block(sm_state *sm, uint64_t ordinal);
-void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker);
+// Returns the warps that started.
+uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker);
 // Moves on from a run whose records are all issued. The new run's `begin` is NULL at the end.
 void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp);
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp);

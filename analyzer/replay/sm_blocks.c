@@ -73,7 +73,8 @@ static uint64_t start_delay(const gpu *g, uint64_t ordinal, uint64_t warp) {
            hash_below(ordinal * MAX_SM_WARPS + warp, OUT_OF_ORDER_WARPS * step);
 }
 
-void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
+uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
+    uint64_t started = 0;
     FOR_EACH_BIT (slot, sm->starting) {
         sm_block *block = &sm->blocks[slot];
         uint64_t first = slot * context->block_warps;
@@ -93,10 +94,12 @@ void sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
             uint64_t delay = start_delay(context->gpu, block->ordinal, warp - first);
             sm_set_ready(sm, warp, sm_issue_time(context, next, sm->clock + delay));
         }
+        started |= block->live;
     }
     sm->starting = 0;
     if (context->tracks_ages)
         rank_by_age(sm);
+    return started;
 }
 
 static void release_if_all_arrived(sm_state *sm, const sm_context *context, sm_block *block) {

@@ -61,7 +61,8 @@ ALWAYS_INLINE request *add_to_batch(const stint *s, const instruction *i, coales
 }
 
 // Returns when the warp has what it asked for.
-ALWAYS_INLINE uint64_t serve(const stint *s, const instruction *i, coalesced found) {
+ALWAYS_INLINE uint64_t serve(const stint *s, const instruction *i, coalesced found,
+                             line_in_set first) {
     sm_state *sm = s->sm;
     bool is_usual = s->form != FORM_ANY_WAYS && !(i->does.hints & RARE_HINTS);
     request *batched = NULL;
@@ -82,7 +83,34 @@ ALWAYS_INLINE uint64_t serve(const stint *s, const instruction *i, coalesced fou
                  .row = row,
                  .lines = found.lines,
                  .line_count = found.count};
-    return l1_serve(sm->l1s, &q, found.base_line, counts, s->form, true);
+    return l1_serve(sm->l1s, &q, found.base_line, first, counts, s->form, true);
+}
+
+// Finding a record's first set is a long chain of dependent steps. Begun as soon as the record is
+// next, it runs beside other warps' look-ups, and the set is in the CPU's cache when it is wanted.
+ALWAYS_INLINE void foresee(const stint *s, uint64_t warp, const record *r) {
+    const ws_site *site = &s->context->sites[r->site];
+    foresight *f = &s->sm->foreseen[warp];
+    bool global = site->space == WS_GLOBAL;
+    f->is_plain_load =
+        global & (site->kind == WS_LOAD) & !(site->hints & ~(uint32_t)WS_HINT_READ_ONLY);
+    f->lines.ticket = NO_TICKET;
+    if (!global | r->listed)
+        return;
+    f->first_line =
+        coalesce_foresee(s->worker->coalescer, r, site, s->context->global_origin, &f->lines);
+    if (s->form == FORM_POOL) {
+        f->first_set = pool_set_of(f->first_line);
+        __builtin_prefetch(s->sm->l1s->cache.lines + (size_t)f->first_set * POOL_WAYS);
+    }
+}
+
+ALWAYS_INLINE coalesced coalesce_now(const stint *s, const instruction *i) {
+    const sm_context *context = s->context;
+    bool local = i->does.space == WS_LOCAL;
+    uint64_t slot = s->sm->number * MAX_SM_WARPS + i->warp;
+    uint64_t origin = local ? local_origin(context->launch->context, slot) : context->global_origin;
+    return coalesce_in_place(s->worker->coalescer, i->record, i->site, local, origin);
 }
 
 typedef struct {
@@ -101,9 +129,12 @@ ALWAYS_INLINE issued issue(const stint *s, const instruction *i) {
         uint64_t latency = i->does.kind == WS_STORE ? 0 : context->gpu->sm.smem_latency;
         return (issued){s->sm->clock + latency, wavefronts};
     }
-    bool local = i->does.space == WS_LOCAL;
-    uint64_t slot = s->sm->number * MAX_SM_WARPS + i->warp;
-    uint64_t origin = local ? local_origin(context->launch->context, slot) : context->global_origin;
-    coalesced found = coalesce_in_place(s->worker->coalescer, i->record, i->site, local, origin);
-    return (issued){serve(s, i, found), found.count};
+    const foresight *foreseen = &s->sm->foreseen[i->warp];
+    line_in_set first = {foreseen->first_line, foreseen->first_set};
+    coalesced found;
+    if (!coalesce_recall(s->worker->coalescer, foreseen->lines, &found)) {
+        found = coalesce_now(s, i);
+        first = pool_locate(found.base_line + found.lines->line);
+    }
+    return (issued){serve(s, i, found, first), found.count};
 }

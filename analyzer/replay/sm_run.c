@@ -91,7 +91,9 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
     if (run->begin == run->end) {
         sm_set_ready(sm, warp, NEVER);
         sm_end_warp(sm, context, s->worker, warp, ready_at);
-    } else if (i->does.kind == WS_BARRIER && waits) {
+        return;
+    }
+    if (i->does.kind == WS_BARRIER && waits) {
         sm_set_ready(sm, warp, NEVER);
         sm_reach_barrier(sm, context, warp);
     } else {
@@ -101,22 +103,21 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
             *turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
         sm_set_ready(sm, warp, sm_issue_time(context, next, ready_at));
     }
-}
-
-ALWAYS_INLINE bool is_plain_load(const ws_site *site) {
-    return (site->kind == WS_LOAD) & (site->space == WS_GLOBAL) &
-           !(site->hints & ~(uint32_t)WS_HINT_READ_ONLY);
+    foresee(s, warp, run->begin);
 }
 
 ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
     sm_state *sm = s->sm;
+    if (sm->starting)
+        FOR_EACH_BIT (warp, sm_start_blocks(sm, s->context, s->worker))
+            foresee(s, warp, sm->warps[warp].run.begin);
     for (uint64_t until = 0; sm->clock < (until = MIN(sm->dispatch_at, window_end));) {
         uint32_t warp = choose_warp(sm, s->context, until);
         if (warp == NO_WARP)
             continue;
         const record *r = sm->warps[warp].run.begin;
         const ws_site *site = &s->context->sites[r->site];
-        if (is_plain_load(site))
+        if (sm->foreseen[warp].is_plain_load)
             step(s, &(instruction){warp, r, site, {.kind = WS_LOAD, .space = WS_GLOBAL}});
         else
             step(s, &(instruction){warp, r, site, *site});
@@ -150,8 +151,6 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     }
     for (size_t h = 0; h < context->hierarchies; h++)
         sm->l1s[h].window_start = context->window_start;
-    if (sm->starting)
-        sm_start_blocks(sm, context, worker);
     uint64_t until = MIN(sm->dispatch_at, context->window_end);
     // The records that are due lie in as many places as there are warps.
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
