@@ -11,6 +11,7 @@ struct launch_reader {
     const trace *trace;
     uint32_t block_warps;
     launch_index index;
+    uint32_t *first_runs; // by entry: the place of its first warp among its frame's runs
     frame_cache *frames;
     VECTOR(block_span) spans;
     uint64_t block_count;
@@ -48,6 +49,18 @@ static void list_blocks(launch_reader *r) {
     }
 }
 
+static uint32_t *find_first_runs(const launch_index *index) {
+    uint32_t *firsts = NEW(uint32_t, index->entries.count);
+    uint32_t *runs_of_frame = NEW(uint32_t, index->frames.count);
+    for (size_t i = 0; i < index->entries.count; i++) {
+        const index_entry *entry = &index->entries.items[i];
+        firsts[i] = runs_of_frame[entry->frame];
+        runs_of_frame[entry->frame] += (uint32_t)__builtin_popcountll(entry->warps);
+    }
+    free(runs_of_frame);
+    return firsts;
+}
+
 launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error) {
     launch_reader *r = NEW(launch_reader, 1);
     r->trace = t;
@@ -57,6 +70,7 @@ launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error
         return NULL;
     }
     r->frames = frame_cache_open(t, launch, &r->index);
+    r->first_runs = find_first_runs(&r->index);
     list_blocks(r);
     return r;
 }
@@ -66,6 +80,7 @@ void launch_reader_close(launch_reader *r) {
         return;
     frame_cache_close(r->frames);
     index_free(&r->index);
+    free(r->first_runs);
     free(r->spans.items);
     free(r);
 }
@@ -101,18 +116,14 @@ void launch_reader_settle(launch_reader *r, loan_book *book) {
     loan_book_settle(book, r->frames);
 }
 
-ALWAYS_INLINE const stored_run *find_run(held_frame *held, uint64_t warp_number) {
-    const stored_run *runs = held->decoded->runs.items;
-    size_t count = held->decoded->runs.count;
-    // Right at the first guess unless warps without records lie between.
-    size_t at = held->runs_taken++ || !count ? held->next_run : warp_number - runs[0].warp_number;
-    if (UNLIKELY(at >= count || runs[at].warp_number != warp_number)) {
-        LOWER_BOUND(at, count, runs[middle].warp_number < warp_number);
-        if (at == count || runs[at].warp_number != warp_number)
-            return NULL;
-    }
-    held->next_run = (uint32_t)at + 1;
-    return &runs[at];
+// A frame's runs are in the order of their warps, so the index tells where each is.
+ALWAYS_INLINE const stored_run *find_run(const launch_reader *r, size_t entry,
+                                         const decoded_frame *frame, uint64_t warp_number) {
+    uint64_t earlier = (UINT64_C(1) << warp_number % INDEX_GROUP_WARPS) - 1;
+    size_t at = r->first_runs[entry] +
+                (size_t)__builtin_popcountll(r->index.entries.items[entry].warps & earlier);
+    bool is_there = at < frame->runs.count && frame->runs.items[at].warp_number == warp_number;
+    return is_there ? &frame->runs.items[at] : NULL;
 }
 
 // The first entry from `at` on that has the warp, or NO_MORE_RUNS.
@@ -159,12 +170,14 @@ ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, frame_holder *hold
     c->run.begin = c->run.end = NULL;
     if (c->next_entry == NO_MORE_RUNS)
         return true;
-    uint32_t frame = r->index.entries.items[c->next_entry].frame;
-    c->next_entry = entry_with(&r->index, c->next_entry + 1, c->warp_number);
+    size_t entry = c->next_entry;
+    uint32_t frame = r->index.entries.items[entry].frame;
+    c->next_entry = entry_with(&r->index, entry + 1, c->warp_number);
     held_frame *held = hold(r, holder, frame, c->next_entry == NO_MORE_RUNS, error);
     if (!held)
         return false;
-    const stored_run *run = find_run(held, c->warp_number);
+    held->runs_taken++;
+    const stored_run *run = find_run(r, entry, held->decoded, c->warp_number);
     if (!run)
         return wst_damaged(r->trace, r->index.frames.items[frame].offset,
                            "the frame lacks a warp that its index names", error);

@@ -31,7 +31,7 @@ bool warp_cursor_start(launch_reader *reader, warp_cursor *cursor, uint64_t bloc
 // A frame that cursors are reading. All zeros is none.
 typedef struct {
     const decoded_frame *decoded;
-    uint32_t frame, next_run, runs_taken;
+    uint32_t frame, runs_taken;
     bool is_loan;
 } held_frame;
 
