@@ -5,7 +5,8 @@ PACKAGES += libinih-dev
 ISA_SOURCES = analyzer/lanes/coalesce_lanes.c analyzer/replay/sm_run.c analyzer/caches/l1_servers.c analyzer/caches/l2_slice.c \
 	traces/wst/decode.c
 # Left to itself, GCC moves scalars through vector registers, and stalls on reading them back.
-ISA_FLAGS_avx2 = -fno-tree-slp-vectorize -mno-stv -mavx2 -mbmi -mbmi2 -mlzcnt -mprfchw
+SCALARS_STAY = -fno-tree-slp-vectorize $(if $(findstring clang,$(shell $(CC) --version)),,-mno-stv)
+ISA_FLAGS_avx2 := $(SCALARS_STAY) -mavx2 -mbmi -mbmi2 -mlzcnt -mprfchw
 ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512bw -mavx512vl -mavx512dq -mavx512cd
 
 define isa_rules
