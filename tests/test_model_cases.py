@@ -29,6 +29,34 @@ def test_stores_to_untouched_memory_allocate_without_reading(tmp_path):
     assert counts(trace, of=columns) == [40, 40, 0, 0]
 
 
+def words(first, end, **fields):
+    return request(0, range(BASE + 4 * first, BASE + 4 * end, 4), **fields)
+
+
+@pytest.mark.parametrize(
+    ("stored", "loaded", "hits"),
+    [
+        ([(0, 8), (8, 10)], (0, 10), 2),
+        ([(8, 10), (0, 8)], (0, 10), 2),
+        ([(0, 8), (8, 10)], (0, 11), 1),
+        ([(8, 10), (0, 8), (10, 16)], (0, 17), 2),
+    ],
+)
+def test_l1_remembers_whole_and_partial_stores_together(tmp_path, stored, loaded, hits):
+    stores = [words(*span, kind="store") for span in stored]
+    trace = write(tmp_path / "t.csv", [*stores, words(*loaded)])
+    assert counts(trace, of="l1_load_hits") == [hits]
+
+
+@pytest.mark.parametrize("rule", ["through", "back"])
+@pytest.mark.parametrize("stored", [2, 8])
+def test_an_atomic_makes_l1_forget_what_was_stored(tmp_path, stored, rule):
+    accesses = [words(0, stored, kind="store"), words(0, 1, kind="atomic"), words(0, 1)]
+    trace = write(tmp_path / "t.csv", accesses)
+    columns = "l1_load_hits l1_load_misses l2_write_sectors"
+    assert counts(trace, "--set", f"l1.write={rule}", of=columns) == [0, 1, 1]
+
+
 def test_a_host_copy_is_in_l2_unless_the_start_is_cold(tmp_path):
     loads = [
         f"0040 ffffffff 1 R4 LDG.E.128 1 R2 16 1 {BASE + at:#x} 16 0" for at in range(0, MIB, 512)

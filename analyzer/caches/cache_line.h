@@ -73,3 +73,10 @@ ALWAYS_INLINE void line_start(cache_line *line, uint64_t tag, uint32_t sectors, 
     line->ready = now + delay;
     line->sector_state = sectors | (delay ? sectors << 8 : 0);
 }
+
+// Forgets these sectors, and all that was written.
+ALWAYS_INLINE void line_forget(cache_line *line, uint32_t sectors) {
+    line->valid &= (uint8_t)~sectors;
+    line->dirty = 0;
+    line->flags &= LINE_IS_COPY;
+}

@@ -120,6 +120,13 @@ ALWAYS_INLINE bool consult_policy(visit *v, uint64_t line, uint32_t set) {
                          c->policy->skips(c->state, v->access));
 }
 
+ALWAYS_INLINE void write_back(visit *v, const cache_line *line) {
+    if (!v->usual && line->flags & LINE_WRITES_BACK)
+        send(v, L2_WRITE,
+             (line_access){line->tag, line->dirty,
+                           cache_written(&v->l1->cache, line, v->l1->layout)});
+}
+
 // Looks for the line, and writes back any that it displaces. `needed` is for pool_access.
 ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool may_allocate) {
     cache *c = &v->l1->cache;
@@ -139,10 +146,7 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
     if (!v->usual && e.evicts) {
         o.told.victim = cache_slot(c, e.victim);
         o.told.victim_line = e.victim->tag;
-        if (e.victim->flags & LINE_WRITES_BACK)
-            send(v, L2_WRITE,
-                 (line_access){e.victim->tag, e.victim->dirty,
-                               cache_written(c, e.victim, v->l1->layout)});
+        write_back(v, e.victim);
     }
     if (e.missed && e.line)
         line_start(e.line, line, 0, (uint32_t)v->now, 0);
@@ -154,13 +158,15 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
 }
 
 // On hardware, an access that must be served by L2 makes L1 forget the line's data.
-ALWAYS_INLINE line_outcome go_past(const visit *v, line_access part, bool forgets) {
+ALWAYS_INLINE line_outcome go_past(visit *v, line_access part, bool forgets) {
     const cache *c = &v->l1->cache;
     cache_line *line = v->form == FORM_POOL && forgets
                            ? pool_find(c->pool, c->lines, v->at.set, part.line, &(size_t){0})
                            : NULL;
-    if (line)
-        line->valid = 0;
+    if (line) {
+        write_back(v, line);
+        line_forget(line, UINT8_MAX);
+    }
     return (line_outcome){
         .told = {.victim = NO_SLOT, .misses = (uint8_t)part.sectors, .bypassed = true}};
 }

@@ -188,11 +188,8 @@ ALWAYS_INLINE void drop_copy(visit *v) {
     uint32_t side = !home_side(v);
     cache_line *copy =
         v->has_far_side ? cache_find(v->cache, place_in(v, side), tag_in(v, side), v->form) : NULL;
-    if (copy) {
-        copy->valid &= (uint8_t)~ROUTE(v, sectors);
-        copy->dirty = 0;
-        copy->flags &= (uint8_t)~LINE_PARTLY_WRITTEN;
-    }
+    if (copy)
+        line_forget(copy, ROUTE(v, sectors));
 }
 
 // Returns false if the policy kept the line out.
