@@ -85,6 +85,17 @@ def test_stale_parts_are_not_used(change):
     assert rows(*arguments, "-o", "out.h5") == rows(*arguments)
 
 
+def test_parts_of_another_build_are_not_used():
+    arguments = ["sweep", "a.wst", "missing.wst", *SMALL_GPU, "-o", "out.h5"]
+    run(*arguments, status=2)
+    copy = shutil.copy(PROGRAM, "./copy")
+    for parts in [1, 2]:
+        subprocess.run([copy, *arguments], capture_output=True, check=False)
+        assert len(os.listdir("out.h5.parts")) == parts
+        with open(copy, "ab") as file:
+            file.write(b"rebuilt!")
+
+
 def test_resumes_after_a_kill():
     latencies = ",".join(map(str, range(40)))
     arguments = ("sweep", "a.wst", *SMALL_GPU, "--set", f"l1.fill_latency={latencies}")

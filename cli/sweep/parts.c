@@ -65,7 +65,21 @@ static uint64_t mix_folder(uint64_t hash, const char *folder) {
             hash = mix_file(hash, path);
         free(path);
     }
-    names_free(&names);
+    text_list_free(&names);
+    return hash;
+}
+
+// A rebuild may change a policy. By content, since each rank may have a copy of its own.
+static uint64_t program_stamp(void) {
+    static uint64_t hash;
+    FILE *program = hash ? NULL : fopen("/proc/self/exe", "re");
+    if (!program)
+        return hash;
+    uint64_t words[BUFSIZ];
+    for (size_t count; (count = fread(words, sizeof *words, COUNT_OF(words), program));)
+        for (size_t i = 0; i < count; i++)
+            hash = mix(hash, words[i]);
+    fclose(program);
     return hash;
 }
 
@@ -74,7 +88,7 @@ uint64_t trace_stamp(const char *path) {
     if (strcmp(path, "-") == 0 || stat(path, &file) != 0 ||
         !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)))
         return 0;
-    uint64_t hash = mix_file(mix_text(1, WS_VERSION), path);
+    uint64_t hash = mix_file(program_stamp(), path);
     if (S_ISDIR(file.st_mode) || strstr(basename(path), "kernelslist")) {
         char *folder = S_ISDIR(file.st_mode) ? text_copy(path) : path_folder(path);
         hash = mix_folder(hash, folder);

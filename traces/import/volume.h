@@ -36,7 +36,3 @@ bool volume_has_folder(const volume *v, const char *path);
 bool volume_list(const volume *v, const char *folder, text_list *names, ws_error *error);
 // `stem`, or else `stem` with the suffix of a compressor; NULL if there is no such file.
 char *volume_find(const volume *v, const char *stem, uint64_t *bytes);
-
-static inline void names_free(text_list *names) {
-    text_list_free(names);
-}
