@@ -31,7 +31,8 @@ install: all $(BUILD)/man/warpsight.1
 	install -D -m 644 packaging/warpsight.bash "$(ROOT)/share/bash-completion/completions/warpsight"
 	$(call install_into,share/warpsight/samples,$(wildcard traces/samples/*.wst))
 	$(call install_into,share/doc/warpsight,$(wildcard README.md LICENSE))
-	$(call install_into,share/doc/warpsight/docs,$(wildcard docs/*.md))
+	$(call install_into,share/doc/warpsight/docs,$(wildcard docs/*.md docs/*.svg))
+	$(call install_into,share/doc/warpsight/docs/images,$(wildcard docs/images/*))
 
 STAGE = $(BUILD)/deb/debian/warpsight
 
