@@ -52,7 +52,7 @@ static bool copy_whole_launches(const trace *t, const char *path, ws_error *erro
         return false;
     size_t lost = 0;
     bool finished = t->checksum; // only a catalog has one
-    bool ok = trace_append(writer, t, &lost, error);
+    bool ok = trace_copy(writer, t, &lost, error);
     if (ok && lost == t->launches.count)
         ok = FAIL(error, "%s: no launch is whole, so there is nothing to recover", t->name);
     char *note = text_format("Recovered from a damaged file. Launches lost: %zu%s.", lost,

@@ -1,5 +1,5 @@
 // Everything here comes from the catalog, so no record is read.
-#include "analyzer/replay/replay.h"
+#include "analyzer/trace_notes.h"
 #include "base/demangle.h"
 #include "base/number.h"
 #include "cli/command.h"

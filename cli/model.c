@@ -97,6 +97,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     bool ok = true;
     switch (key) {
     case OPTION_GPU:
+        if (options->gpu && options->repeats && !options->takes_lists)
+            ok = FAIL(&error, "both '%s' and '%s' were given: `warpsight sweep` takes several GPUs",
+                      options->gpu, argument);
         VECTOR_PUSH(options->gpus, argument);
         options->gpu = argument;
         break;

@@ -1,6 +1,6 @@
 #include "cli/trace_summary.h"
 
-#include "analyzer/replay/replay.h"
+#include "analyzer/trace_notes.h"
 #include "base/number.h"
 
 uint64_t trace_records(const trace *t) {

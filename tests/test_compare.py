@@ -72,6 +72,17 @@ def test_a_note_lists_the_shared_pcs(trace, pcs, note):
     assert note in " ".join(done.stderr.split())
 
 
+@pytest.mark.parametrize("policy", ["bypass", "priority"])
+def test_a_policy_without_sides_is_not_said_to_leave_one_empty(trace, policy):
+    done = run("analyze", trace, "--policy", f"{policy}:pcs=0x30", "--format", "csv")
+    assert "k: none." in " ".join(done.stderr.split())
+
+
+def test_a_second_gpu_is_refused_rather_than_dropped(trace):
+    done = run("compare", trace, "--gpu", "h100", "--gpu", "a100", status=2)
+    assert "`warpsight sweep` takes several GPUs" in done.stderr
+
+
 def test_the_text_fits_100_columns(trace):
     long_policy = ["--policy", "split:shared=40%,replace=lru,pcs=top:1", "--policy", "lifo"]
     for arguments in [[], ["--by", "pc"], long_policy]:

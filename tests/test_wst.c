@@ -215,7 +215,7 @@ static void the_catalog_round_trips_through_a_copy(void **state) {
     trace *original = build_finish(&b);
 
     b = build_trace();
-    assert_ok(trace_append(b.writer, original, NULL, &error), error);
+    assert_ok(trace_copy(b.writer, original, NULL, &error), error);
     trace *t = build_finish(&b);
     const trace_launch *launches = t->launches.items;
     assert_true(t->device.sms == 7 && t->device.l2_bytes == 1ULL << 33 && !t->device.preset);
@@ -242,7 +242,7 @@ static size_t recover(const char *path) {
         return 0;
     built_trace b = build_trace();
     size_t lost = 0;
-    assert_ok(trace_append(b.writer, damaged, &lost, &error), error);
+    assert_ok(trace_copy(b.writer, damaged, &lost, &error), error);
     trace *t = build_finish(&b);
     size_t count = t->launches.count;
     for (size_t i = 0; i < count; i++)

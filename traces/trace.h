@@ -67,7 +67,7 @@ bool trace_verify(const trace *t, ws_error *error);
 
 // Copies `t`, without recompressing, to a writer that has no kernels yet.
 // With `lost`, launches that do not read whole are left out and counted there; without, they fail.
-bool trace_append(ws_writer *writer, const trace *t, size_t *lost, ws_error *error);
+bool trace_copy(ws_writer *writer, const trace *t, size_t *lost, ws_error *error);
 
 // For a tool that rewrites records: copies all of `t` into an empty `writer`, where kernels and
 // sites keep their numbers, but leaves each launch to `write_launch`, in program order.

@@ -66,7 +66,7 @@ static bool copy_launch(void *context, ws_writer *w, const trace *t, size_t laun
     return lost != NULL;
 }
 
-bool trace_append(ws_writer *w, const trace *t, size_t *lost, ws_error *error) {
+bool trace_copy(ws_writer *w, const trace *t, size_t *lost, ws_error *error) {
     return trace_rewrite(w, t, copy_launch, lost, error);
 }
 

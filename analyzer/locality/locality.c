@@ -165,7 +165,7 @@ static bool choose_shared_pcs(locality_run *run, const policy_pair *pair, const 
     results_set(run->results, "pcs", "%s", text);
     if (run->shared_pcs && !by_policy) {
         char *subject = text_format("The shared PCs, by --pcs %s,", text);
-        pcs_note(setup->trace, setup->selected, run->shared_pcs, subject, run->results);
+        pcs_note(setup->trace, setup->selected, run->shared_pcs, subject, false, run->results);
         free(subject);
     }
     return run->shared_pcs != NULL;

@@ -79,7 +79,8 @@ static bool prepare_level(planner *p, level_plan *level, bool is_l2, ws_error *e
         return FAIL_IN(error, "%s", ((const ws_description *)policy->module)->name);
     if (p->job->notes && strcmp(policy->pcs, "all") != 0) {
         char *subject = text_format("The PCs of %s%s", policy->text, is_l2 ? " at L2" : "");
-        pcs_note(setup->trace, setup->selected, level->marks, subject, p->job->notes);
+        pcs_note(setup->trace, setup->selected, level->marks, subject,
+                 flags_of(policy) & WS_NEEDS_TWO_WAYS, p->job->notes);
         free(subject);
     }
     return true;

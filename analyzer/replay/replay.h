@@ -114,5 +114,3 @@ bool replay(const replay_setup *setup, const replay_job *job, ws_error *error);
 
 // Notes and settings for any result of this setup: the GPU, the start, what the trace lacks.
 void replay_describe(const replay_setup *setup, results *r);
-// The part of that which needs no model: the trace's name, and its notes on these launches.
-void trace_describe(const trace *t, const bool *selected, results *r);

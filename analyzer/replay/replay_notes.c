@@ -1,26 +1,6 @@
 #include "analyzer/replay/replay.h"
+#include "analyzer/trace_notes.h"
 #include "base/demangle.h"
-
-enum { NOTED_NAME_WIDTH = 60 };
-
-void trace_describe(const trace *t, const bool *selected, results *r) {
-    results_set_trace(r, t->name, t->checksum);
-    for (size_t i = 0; i < t->notes.count; i++)
-        results_note(r, "%s", t->notes.items[i]);
-    bool *noted = NEW(bool, t->kernels.count);
-    for (size_t launch = 0; launch < t->launches.count; launch++) {
-        const trace_kernel *kernel = trace_kernel_of(t, launch);
-        bool *done = &noted[kernel - t->kernels.items];
-        if ((selected && !selected[launch]) || *done || !kernel->notes.count)
-            continue;
-        *done = true;
-        char *name = short_name(kernel->name, NOTED_NAME_WIDTH);
-        for (size_t i = 0; i < kernel->notes.count; i++)
-            results_note(r, "%s: %s", name, kernel->notes.items[i]);
-        free(name);
-    }
-    free(noted);
-}
 
 static void note_misfits(const replay_setup *setup, results *r) {
     const trace *t = setup->trace;
@@ -50,9 +30,8 @@ void replay_describe(const replay_setup *setup, results *r) {
         results_note(r, "Warm start: %s%s.", l1,
                      g->l2.cache.size ? ", and L2 keeps earlier launches and host copies" : "");
     if (replay_starts_with_foreign_lines(setup))
-        results_note(r,
-                     "Under lru, part of L2 starts out taken, as with Nsight Compute, so less of "
-                     "a host copy survives: see l2.foreign_share.");
+        results_note(r, "Part of an LRU L2 starts out taken, as with Nsight Compute, so less of "
+                        "a host copy survives: see l2.foreign_share.");
     trace_describe(setup->trace, setup->selected, r);
     note_misfits(setup, r);
 }

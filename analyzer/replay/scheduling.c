@@ -3,10 +3,11 @@
 #include "analyzer/footprint/memory_budget.h"
 #include "analyzer/graph/weigh.h"
 #include "analyzer/replay/machine.h"
+#include "analyzer/trace_notes.h"
 #include "base/demangle.h"
 
 // Tighter than for `graph`, since METIS is far slower than finding the edges.
-enum { MOST_EDGES = 1 << 20, EDGES_PER_BLOCK = 16, MOST_PAIRS = 1 << 28, NOTED_NAME_WIDTH = 60 };
+enum { MOST_EDGES = 1 << 20, EDGES_PER_BLOCK = 16, MOST_PAIRS = 1 << 28 };
 // What the mirrored graph, its parts and METIS take for each edge.
 enum { EDGE_BYTES = 64 };
 

@@ -90,7 +90,7 @@ static int ascending(const void *a, const void *b) {
     return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void print_kernel(FILE *out, const trace_kernel *kernel, const bool *marks) {
+static void print_kernel(FILE *out, const trace_kernel *kernel, const bool *marks, bool for_sides) {
     VECTOR(uint64_t) pcs = {0};
     size_t loads = 0;
     for (size_t i = 0; i < kernel->sites.count; i++) {
@@ -104,15 +104,15 @@ static void print_kernel(FILE *out, const trace_kernel *kernel, const bool *mark
     for (size_t i = 0; i < pcs.count; i++)
         fprintf(out, " 0x%" PRIx64, pcs.items[i]);
     if (!pcs.count)
-        fputs(" none, so the shared side is left empty", out);
-    else if (pcs.count == loads)
+        fputs(for_sides ? " none, so the shared side is left empty" : " none", out);
+    else if (for_sides && pcs.count == loads)
         fputs(" (all its loads, so the not-shared side is left empty but for stores)", out);
     free(name);
     free(pcs.items);
 }
 
 void pcs_note(const trace *t, const bool *selected, pc_marks marks, const char *subject,
-              results *r) {
+              bool for_sides, results *r) {
     bool *seen = NEW(bool, t->kernels.count);
     char *text = NULL;
     size_t bytes = 0, kernels = 0;
@@ -125,7 +125,7 @@ void pcs_note(const trace *t, const bool *selected, pc_marks marks, const char *
         if (kernels++ >= NOTED_KERNELS)
             continue;
         fputs(kernels > 1 ? "; " : "", out);
-        print_kernel(out, &t->kernels.items[k], marks[k]);
+        print_kernel(out, &t->kernels.items[k], marks[k], for_sides);
     }
     if (out && kernels > NOTED_KERNELS)
         fprintf(out, "; and those of %zu more kernels, which --kernel shows",

@@ -19,9 +19,10 @@ typedef struct {
 // `text` is a selector or a list of PCs. Returns NULL on failure.
 pc_marks pcs_select(pc_survey *survey, const char *text, ws_error *error);
 void pcs_free(const trace *t, pc_marks marks);
-// Notes the PCs of each kernel that has a `selected` launch, after `subject`.
+// Notes the PCs of each kernel that has a `selected` launch, after `subject`. If they are
+// `for_sides` of a set, it says when they leave one empty.
 void pcs_note(const trace *t, const bool *selected, pc_marks marks, const char *subject,
-              results *r);
+              bool for_sides, results *r);
 void pcs_list_selectors(results *r);
 
 // For selectors: marks the best of each kernel's loads that ran, the lower PC among equals.

@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
         read_warps(t, i);
     size_t lost = 0;
     ws_writer *writer = ws_writer_open("/dev/null", "fuzz", 1, &error);
-    trace_append(writer, t, &lost, &error);
+    trace_copy(writer, t, &lost, &error);
     ws_writer_close(writer, &error);
     trace_close(t);
     return 0;

@@ -40,7 +40,7 @@ static bool compact(const recording *r, ws_error *error) {
     output_file *file = t ? output_file_open(r->path, NULL, error) : NULL;
     ws_writer *copy =
         file ? ws_writer_open(output_file_path(file), PRODUCER, ZSTD_LEVEL, error) : NULL;
-    bool ok = copy && trace_append(copy, t, NULL, error);
+    bool ok = copy && trace_copy(copy, t, NULL, error);
     ok = copy && ws_writer_close(copy, error) && ok;
     trace_close(t);
     return file && output_file_finish(file, ok, error);
