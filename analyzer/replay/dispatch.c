@@ -79,6 +79,7 @@ static uint64_t run_window(dispatcher *d) {
         for (uint32_t i = 0; i < d->sms; i++) {
             dispatch_at = MIN(dispatch_at, m->sms[i].dispatch_at);
             clock = MIN(clock, m->sms[i].clock);
+            sm_prefetch_slots(&m->sms[i]);
         }
         if (m->context.failure.happened)
             return NEVER;

@@ -8,10 +8,16 @@
 
 #define NEVER UINT64_MAX
 
+// All that the dealer needs of a block slot, in few of the CPU's lines: it is often on another
+// core.
+typedef struct {
+    uint64_t ordinal;
+    uint64_t free_at; // NEVER while the block runs
+} block_slot;
+
 // Block slot b owns the warp slots from b * block_warps.
 typedef struct {
-    uint64_t ordinal, started_at, done_at;
-    uint64_t free_at;       // NEVER while it runs
+    uint64_t started_at, done_at;
     uint64_t live, waiting; // warp slots: with records left, and at a barrier
     held_frame loan;
 } sm_block;
@@ -31,9 +37,11 @@ typedef struct {
     uint64_t clock;
     uint64_t dispatch_at; // when it next has room for a block, and must wait for the dispatcher
     uint64_t occupied, starting; // block slots: in use, and dealt but not yet read
-    uint64_t turn;               // warp slots that are yet to go in this round
-    uint64_t next_turn;          // and those that go in the next, though their loads are not back
-    uint64_t done_at, issue_cycles, blocks_run, last_visit_accesses;
+    uint64_t blocks_run;
+    uint64_t turn;      // warp slots that are yet to go in this round
+    uint64_t next_turn; // and those that go in the next, though their loads are not back
+    block_slot slots[MAX_SM_WARPS];
+    uint64_t done_at, issue_cycles, last_visit_accesses;
     l1_cache *l1s; // the first sets the pace
     uint64_t wake_window, ready_at[MAX_SM_WARPS];
     uint8_t block_of[MAX_SM_WARPS], age_of[MAX_SM_WARPS], resident_warps;
@@ -83,6 +91,13 @@ typedef struct {
 
 static inline bool sm_can_run(const sm_state *sm, const sm_context *context) {
     return sm->starting || sm->clock < MIN(sm->dispatch_at, context->window_end);
+}
+
+// For the dealer.
+static inline void sm_prefetch_slots(const sm_state *sm) {
+    enum { USUAL_BLOCKS = 8 };
+    for (int slot = 0; slot < USUAL_BLOCKS; slot += CPU_LINE_BYTES / sizeof(block_slot))
+        __builtin_prefetch(&sm->slots[slot], 1);
 }
 
 static inline void sm_set_ready(sm_state *sm, uint64_t warp, uint64_t time) {

@@ -15,13 +15,14 @@ void sm_begin_launch(sm_state *sm, const sm_context *context) {
 }
 
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time) {
-    sm->dispatch_at = NEVER;
+    uint64_t next = NEVER, freed = 0;
     FOR_EACH_BIT (slot, sm->occupied) {
-        if (sm->blocks[slot].free_at <= time)
-            sm->occupied &= ~(UINT64_C(1) << slot);
-        else
-            sm->dispatch_at = MIN(sm->dispatch_at, sm->blocks[slot].free_at);
+        uint64_t ended = sm->slots[slot].free_at <= time; // too unpredictable for a branch
+        freed |= ended << slot;
+        next = MIN(next, sm->slots[slot].free_at | (0 - ended));
     }
+    sm->dispatch_at = next;
+    sm->occupied &= ~freed;
     return context->resident_blocks - (uint32_t)__builtin_popcountll(sm->occupied);
 }
 
@@ -29,7 +30,7 @@ void sm_accept_block(sm_state *sm, uint64_t ordinal) {
     int slot = __builtin_ctzll(~sm->occupied);
     sm->occupied |= UINT64_C(1) << slot;
     sm->starting |= UINT64_C(1) << slot;
-    sm->blocks[slot] = (sm_block){ordinal, sm->clock, sm->clock, .free_at = NEVER};
+    sm->slots[slot] = (block_slot){ordinal, NEVER};
     sm->blocks_run++;
 }
 
@@ -59,10 +60,11 @@ static void end_block(sm_state *sm, const sm_context *context, sm_block *block) 
             bit_length((block->done_at - block->started_at) / DISPATCHES_PER_LIFE / interval);
     interval = context->follows_times ? 1 : interval;
     uint64_t since_start = MAX(block->done_at, sm->clock) - context->start_time;
-    block->free_at = context->start_time + (since_start + interval - 1) / interval * interval;
+    uint64_t free_at = sm->slots[block - sm->blocks].free_at =
+        context->start_time + (since_start + interval - 1) / interval * interval;
     sm->done_at = MAX(sm->done_at, block->done_at);
     if (!context->all_dealt)
-        sm->dispatch_at = MIN(sm->dispatch_at, block->free_at);
+        sm->dispatch_at = MIN(sm->dispatch_at, free_at);
 }
 
 // A block's warps start close together, and only roughly in order.
@@ -77,11 +79,12 @@ uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
     uint64_t started = 0;
     FOR_EACH_BIT (slot, sm->starting) {
         sm_block *block = &sm->blocks[slot];
-        uint64_t first = slot * context->block_warps;
+        *block = (sm_block){.started_at = sm->clock, .done_at = sm->clock};
+        uint64_t ordinal = sm->slots[slot].ordinal, first = slot * context->block_warps;
         ws_error error;
         if (!block_cursors_start(context->reader, &sm->warps[first],
-                                 launch_reader_block(context->reader, block->ordinal),
-                                 &worker->loans, &block->loan, &error)) {
+                                 launch_reader_block(context->reader, ordinal), &worker->loans,
+                                 &block->loan, &error)) {
             failure_record(&context->failure, &error);
             continue;
         }
@@ -91,7 +94,7 @@ uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
                 continue;
             block->live |= UINT64_C(1) << warp;
             sm->block_of[warp] = (uint8_t)slot;
-            uint64_t delay = start_delay(context->gpu, block->ordinal, warp - first);
+            uint64_t delay = start_delay(context->gpu, ordinal, warp - first);
             sm_set_ready(sm, warp, sm_issue_time(context, next, sm->clock + delay));
         }
         started |= block->live;

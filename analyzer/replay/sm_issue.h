@@ -34,7 +34,7 @@ ALWAYS_INLINE uint32_t row_of(const stint *s, const instruction *i) {
     case ROWS_BY_SM:
         return use_row(context, sm->number);
     case ROWS_BY_BLOCK:
-        return use_row(context, (uint32_t)sm->blocks[sm->block_of[i->warp]].ordinal);
+        return use_row(context, (uint32_t)sm->slots[sm->block_of[i->warp]].ordinal);
     case ROWS_BY_TIME:
         return use_row(context, time_row(sm->clock - context->start_time));
     default:
@@ -53,7 +53,7 @@ ALWAYS_INLINE request *add_to_batch(const stint *s, const instruction *i, coales
     q->warp.block = sm->warps[i->warp].run.warp.block;
     q->warp.warp = sm->warps[i->warp].run.warp.warp;
     q->warp.sm = sm->number;
-    q->block_ordinal = sm->blocks[sm->block_of[i->warp]].ordinal;
+    q->block_ordinal = sm->slots[sm->block_of[i->warp]].ordinal;
     q->time = sm->clock;
     q->warp_age = sm->age_of[i->warp];
     q->resident_warps = sm->resident_warps;
