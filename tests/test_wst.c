@@ -168,8 +168,9 @@ static void lent_frames_last_until_released(void **state) {
         warp_cursor_free(&cursors[warp]);
     }
     for (uint64_t block = 0; block < s.blocks; block++)
-        block_loan_return(reader, &book, &loans[block]);
-    launch_reader_settle(reader, &book);
+        block_loan_return(&book, &loans[block]);
+    launch_reader_settle(reader, &book, 1);
+    free(book.entries.items);
     free(loans);
     free(cursors);
     launch_reader_close(reader);

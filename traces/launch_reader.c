@@ -1,7 +1,5 @@
 #include "traces/launch_reader.h"
 
-#include <omp.h>
-
 // Consecutive blocks that all have records.
 typedef struct {
     uint64_t first_block, first_ordinal;
@@ -96,8 +94,12 @@ uint64_t launch_reader_block(const launch_reader *r, uint64_t ordinal) {
     return span->first_block + (ordinal - span->first_ordinal);
 }
 
-void launch_reader_read_ahead(launch_reader *r) {
-    frame_cache_read_ahead(r->frames, (uint32_t)omp_get_num_threads());
+bool launch_reader_should_read_ahead(launch_reader *r, uint32_t threads) {
+    return frame_cache_burst_is_due(r->frames, threads);
+}
+
+void launch_reader_read_ahead(launch_reader *r, uint32_t threads) {
+    frame_cache_read_ahead(r->frames, threads);
 }
 
 static void let_go(launch_reader *r, held_frame *held) {
@@ -106,14 +108,14 @@ static void let_go(launch_reader *r, held_frame *held) {
     *held = (held_frame){0};
 }
 
-void block_loan_return(launch_reader *r, loan_book *book, held_frame *loan) {
+void block_loan_return(loan_book *book, held_frame *loan) {
     if (loan->decoded)
-        loan_book_return(book, r->frames, loan->frame, loan->runs_taken);
+        loan_book_return(book, loan->frame, loan->runs_taken);
     *loan = (held_frame){0};
 }
 
-void launch_reader_settle(launch_reader *r, loan_book *book) {
-    loan_book_settle(book, r->frames);
+void launch_reader_settle(launch_reader *r, loan_book *books, size_t count) {
+    loan_books_settle(books, count, r->frames);
 }
 
 // A frame's runs are in the order of their warps, so the index tells where each is.

@@ -40,14 +40,16 @@ typedef struct {
 bool block_cursors_start(launch_reader *reader, warp_cursor *cursors, uint64_t block,
                          loan_book *book, held_frame *loan, ws_error *error);
 // When the block's cursors are done.
-void block_loan_return(launch_reader *reader, loan_book *book, held_frame *loan);
-void launch_reader_settle(launch_reader *reader, loan_book *book);
+void block_loan_return(loan_book *book, held_frame *loan);
+// For all the threads' books, while none is using the reader.
+void launch_reader_settle(launch_reader *reader, loan_book *books, size_t count);
 // Moves to the warp's next run, which is empty if there is none.
 bool warp_cursor_advance(launch_reader *reader, warp_cursor *cursor, ws_error *error);
 void warp_cursor_free(warp_cursor *cursor);
 
-// Decodes frames that cursors will probably need soon. Every thread of a parallel region calls it.
-void launch_reader_read_ahead(launch_reader *reader);
+// Decodes frames that cursors will probably need soon. One thread asks whether to, and then all do.
+bool launch_reader_should_read_ahead(launch_reader *reader, uint32_t threads);
+void launch_reader_read_ahead(launch_reader *reader, uint32_t threads);
 
 // The fastest way to see every record: visits each run once, in no particular order, on all of
 // OpenMP's threads. `thread` is below omp_get_max_threads().

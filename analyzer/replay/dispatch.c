@@ -30,10 +30,15 @@ static void run_sm(void *context, uint32_t number, int thread) {
             l2_end_posting(m->l2s[h], number);
 }
 
-static void run_share(dispatcher *d, int thread) {
+static void run_in_parallel(dispatcher *d) {
     machine *m = d->machine;
-    work_shares_run(&m->sm_shares, thread, run_sm, d);
-    launch_reader_settle(m->context.reader, &m->workers[thread].loans);
+    bool reads_ahead = launch_reader_should_read_ahead(m->context.reader, (uint32_t)m->threads);
+#pragma omp parallel
+    {
+        if (reads_ahead)
+            launch_reader_read_ahead(m->context.reader, (uint32_t)m->threads);
+        work_shares_run(&m->sm_shares, omp_get_thread_num(), run_sm, d);
+    }
 }
 
 static void run_sms(dispatcher *d) {
@@ -44,15 +49,11 @@ static void run_sms(dispatcher *d) {
     if (!count)
         return;
     work_shares_begin(&m->sm_shares);
-    if (!d->parallel || count < 2) {
-        run_share(d, 0);
-        return;
-    }
-#pragma omp parallel
-    {
-        launch_reader_read_ahead(m->context.reader);
-        run_share(d, omp_get_thread_num());
-    }
+    if (d->parallel && count > 1)
+        run_in_parallel(d);
+    else
+        work_shares_run(&m->sm_shares, 0, run_sm, d);
+    launch_reader_settle(m->context.reader, m->loan_books, (size_t)m->threads);
 }
 
 // Where little happens, longer windows save on their fixed costs. No result depends on their

@@ -70,7 +70,9 @@ static void build_workers(machine *m) {
     m->threads = omp_in_parallel() ? 1 : omp_get_max_threads();
     m->sm_shares = work_shares_new((uint32_t)g->sms, (uint32_t)m->threads);
     m->workers = NEW(sm_worker, (size_t)m->threads);
+    m->loan_books = NEW_ALIGNED(loan_book, (size_t)m->threads);
     for (int t = 0; t < m->threads; t++) {
+        m->workers[t].loans = &m->loan_books[t];
         m->workers[t].coalescer = coalescer_new(m->sms[0].l1s[0].layout);
         size_t lines = BATCH_LINES + m->workers[t].coalescer->most_lines;
         m->workers[t].batch.lines = reallocate(NULL, lines, sizeof(line_access));
@@ -102,10 +104,16 @@ static void free_machine(machine *m) {
         free(m->workers[t].batch.lines);
         free(m->workers[t].batch.outcomes);
         free(m->workers[t].rows);
+        free(m->loan_books[t].entries.items);
     }
     work_shares_free(&m->sm_shares);
-    void *arrays[] = {
-        m->sms, m->l2s, m->rows, m->workers, m->context.row_is_used, m->context.arrays.items};
+    void *arrays[] = {m->sms,
+                      m->l2s,
+                      m->rows,
+                      m->workers,
+                      m->loan_books,
+                      m->context.row_is_used,
+                      m->context.arrays.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }

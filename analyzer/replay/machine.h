@@ -30,6 +30,7 @@ typedef struct {
     sm_state *sms;
     l2_cache **l2s; // by hierarchy
     sm_worker *workers;
+    loan_book *loan_books; // by thread, like the workers
     int threads;
     work_shares sm_shares;
     counters ***rows; // by hierarchy and thread

@@ -65,7 +65,7 @@ typedef struct {
     coalescer *coalescer;
     wavefront_memo wavefronts;
     request_batch batch;
-    loan_book loans;
+    loan_book *loans;
     array_range recent_array;
     counters **rows; // by hierarchy
 } sm_worker;
@@ -96,7 +96,7 @@ static inline bool sm_can_run(const sm_state *sm, const sm_context *context) {
 // For the dealer.
 static inline void sm_prefetch_slots(const sm_state *sm) {
     enum { USUAL_BLOCKS = 8 };
-    for (int slot = 0; slot < USUAL_BLOCKS; slot += CPU_LINE_BYTES / sizeof(block_slot))
+    for (size_t slot = 0; slot < USUAL_BLOCKS; slot += CPU_LINE_BYTES / sizeof(block_slot))
         __builtin_prefetch(&sm->slots[slot], 1);
 }
 

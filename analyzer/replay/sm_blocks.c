@@ -83,7 +83,7 @@ uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
         uint64_t ordinal = sm->slots[slot].ordinal, first = slot * context->block_warps;
         ws_error error;
         if (!block_cursors_start(context->reader, &sm->warps[first],
-                                 launch_reader_block(context->reader, ordinal), &worker->loans,
+                                 launch_reader_block(context->reader, ordinal), worker->loans,
                                  &block->loan, &error)) {
             failure_record(&context->failure, &error);
             continue;
@@ -132,7 +132,7 @@ void sm_end_warp(sm_state *sm, const sm_context *context, sm_worker *worker, uin
     block->done_at = MAX(block->done_at, done_at);
     release_if_all_arrived(sm, context, block);
     if (!block->live) {
-        block_loan_return(context->reader, &worker->loans, &block->loan);
+        block_loan_return(worker->loans, &block->loan);
         end_block(sm, context, block);
     }
     if (context->tracks_ages)

@@ -1,6 +1,7 @@
 #include "traces/wst/frame_cache.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { MOST_LENT_SLOTS = 128, SLOTS = 256 + MOST_LENT_SLOTS }; // each of 256 KiB
 
@@ -8,8 +9,7 @@ typedef struct slot {
     decoded_frame decoded;
     enum { FREE, DECODING, READY } state;
     struct slot *next_free;
-    uint32_t frame, holders;
-    int32_t loans;
+    uint32_t frame, holders, loans;
     size_t runs_taken;
     uint64_t last_held;
 } slot;
@@ -21,12 +21,12 @@ struct frame_cache {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     slot **slot_of_frame;
+    const decoded_frame *_Atomic *on_loan; // by frame
     // The frames in which warps start, in the order of the warps. That of the file is not, if
     // several streams wrote it.
     VECTOR(uint32_t) openers;
     uint32_t *place_of_opener;    // from 1; 0 for any other frame
     uint32_t asked_end, read_end; // past the furthest opener asked for, and read ahead
-    bool is_reading_ahead;
     uint64_t clock;
     size_t lent_slots;
     bool keeps; // then each frame has a slot, and the index is `own_index`
@@ -59,6 +59,7 @@ static frame_cache *create(const trace *t, size_t launch, const launch_index *in
                        PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                        PTHREAD_COND_INITIALIZER,
                        NEW(slot *, index->frames.count),
+                       NEW(const decoded_frame *_Atomic, index->frames.count),
                        .slot_count = slot_count};
     list_openers(c);
     return c;
@@ -69,6 +70,7 @@ static void destroy(frame_cache *c) {
     for (size_t i = 0; i < c->slot_count; i++)
         decoded_frame_free(&c->slots[i].decoded);
     free(c->slot_of_frame);
+    free(c->on_loan);
     free(c->openers.items);
     free(c->place_of_opener);
     free(c);
@@ -159,6 +161,15 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
     return ok;
 }
 
+// With the lock.
+static void add_loans(frame_cache *c, slot *s, uint32_t loans) {
+    if (!s->loans) {
+        c->lent_slots++;
+        atomic_store_explicit(&c->on_loan[s->frame], &s->decoded, memory_order_release);
+    }
+    s->loans += loans;
+}
+
 const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan,
                                       ws_error *error) {
     pthread_mutex_lock(&c->lock);
@@ -175,7 +186,8 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_l
         s->last_held = ++c->clock;
         *is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS;
         s->holders += !*is_loan;
-        c->lent_slots += *is_loan && !s->loans++;
+        if (*is_loan)
+            add_loans(c, s, 1);
     }
     pthread_mutex_unlock(&c->lock);
     return s ? &s->decoded : NULL;
@@ -199,23 +211,44 @@ void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
     pthread_mutex_unlock(&c->lock);
 }
 
-void frame_cache_return(frame_cache *c, uint32_t frame, int32_t loans, size_t runs_taken) {
+const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
+    return atomic_load_explicit(&c->on_loan[frame], memory_order_acquire);
+}
+
+void frame_cache_lend(frame_cache *c, uint32_t frame, uint32_t loans) {
+    pthread_mutex_lock(&c->lock);
+    add_loans(c, c->slot_of_frame[frame], loans);
+    pthread_mutex_unlock(&c->lock);
+}
+
+void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t runs_taken) {
     pthread_mutex_lock(&c->lock);
     slot *s = c->slot_of_frame[frame];
-    s->loans -= loans;
-    c->lent_slots -= !s->loans;
+    if (!(s->loans -= loans)) {
+        c->lent_slots--;
+        atomic_store_explicit(&c->on_loan[frame], NULL, memory_order_relaxed);
+    }
     let_go(c, s, runs_taken);
     pthread_mutex_unlock(&c->lock);
 }
 
-void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
-    uint32_t least = MIN(2 * threads, SLOTS / 8), most = least + MIN(2 * threads, SLOTS / 8);
+// With the lock: whether the next opener is within so many bursts of those asked for.
+static bool next_is_within(const frame_cache *c, uint32_t bursts, uint32_t threads) {
+    uint32_t place = MAX(c->read_end, c->asked_end);
+    return place < c->openers.count && place - c->asked_end < bursts * MIN(2 * threads, SLOTS / 8);
+}
+
+bool frame_cache_burst_is_due(frame_cache *c, uint32_t threads) {
     pthread_mutex_lock(&c->lock);
-    for (;;) {
-        uint32_t place = MAX(c->read_end, c->asked_end), ahead = place - c->asked_end;
-        c->is_reading_ahead = ahead < (c->is_reading_ahead ? most : least);
-        if (place >= c->openers.count || !c->is_reading_ahead)
-            break;
+    bool is_due = next_is_within(c, 1, threads);
+    pthread_mutex_unlock(&c->lock);
+    return is_due;
+}
+
+void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
+    pthread_mutex_lock(&c->lock);
+    while (next_is_within(c, 2, threads)) {
+        uint32_t place = MAX(c->read_end, c->asked_end);
         c->read_end = place + 1;
         uint32_t frame = c->openers.items[place];
         slot *vacant = vacate(c, frame);

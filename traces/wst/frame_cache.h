@@ -20,8 +20,13 @@ const decoded_frame *frame_cache_hold(frame_cache *cache, uint32_t frame, bool *
                                       ws_error *error);
 // A frame whose runs have all been taken is dropped at once, while its memory is still warm.
 void frame_cache_release(frame_cache *cache, uint32_t frame, size_t runs_taken);
-// The same for so many loans. A negative number adds to those of a frame that has one.
-void frame_cache_return(frame_cache *cache, uint32_t frame, int32_t loans, size_t runs_taken);
-// Decodes the frames in which the next blocks start, in bursts large enough to keep so many
-// threads equally busy.
+// Without the lock: the frame if it has a loan, which then keeps it until the next is returned.
+const decoded_frame *frame_cache_on_loan(const frame_cache *cache, uint32_t frame);
+// These add to, and take from, the loans of a frame that has one.
+void frame_cache_lend(frame_cache *cache, uint32_t frame, uint32_t loans);
+void frame_cache_return(frame_cache *cache, uint32_t frame, uint32_t loans, size_t runs_taken);
+
+// The frames in which the next blocks start are decoded in bursts, large enough to keep so many
+// threads equally busy. Once one is due, each thread reads ahead.
+bool frame_cache_burst_is_due(frame_cache *cache, uint32_t threads);
 void frame_cache_read_ahead(frame_cache *cache, uint32_t threads);

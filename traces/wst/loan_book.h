@@ -5,19 +5,18 @@
 #include "traces/wst/frame_cache.h"
 
 typedef struct {
-    const decoded_frame *decoded; // set while an unsettled hold keeps it
-    uint32_t frame, runs_taken;
-    int32_t returned; // less those that were lent
+    uint32_t frame, lent, returned, runs_taken;
 } loan_entry;
 
-// All zeros is an empty one.
+// All zeros is an empty one. Free `entries.items`.
 typedef struct {
-    loan_entry entries[8];
+    _Alignas(64) VECTOR(loan_entry) entries;
 } loan_book;
 
 // As frame_cache_hold, asking for a loan.
 const decoded_frame *loan_book_borrow(loan_book *book, frame_cache *cache, uint32_t frame,
                                       bool *is_loan, ws_error *error);
-// A loan may be returned to another thread's book, once the lender's has been settled.
-void loan_book_return(loan_book *book, frame_cache *cache, uint32_t frame, uint32_t runs_taken);
-void loan_book_settle(loan_book *book, frame_cache *cache);
+// A loan may be returned to another thread's book.
+void loan_book_return(loan_book *book, uint32_t frame, uint32_t runs_taken);
+// Of all the threads' books, while none is borrowing.
+void loan_books_settle(loan_book *books, size_t count, frame_cache *cache);
