@@ -46,14 +46,22 @@ ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, l
                IN_LABEL(shard, shard);
 }
 
+// To a log that has room.
+ALWAYS_INLINE void post(const visit *v, l2_operation operation, line_access part) {
+    enum { MESSAGES_AHEAD = 32 };
+    message *m = &v->l1->log->items[v->l1->log->count++];
+    __builtin_prefetch(m + MESSAGES_AHEAD, 1); // another core may have read the log last
+    compose(m, v, operation, part);
+}
+
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     l1_cache *l1 = v->l1;
     if (v->usual) {
         if (LIKELY(l1->log))
-            compose(&l1->log->items[l1->log->count++], v, operation, part);
+            post(v, operation, part);
     } else if (is_laid_out_as_l2(l1)) {
         VECTOR_RESERVE(*l1->log, 1);
-        compose(&l1->log->items[l1->log->count++], v, operation, part);
+        post(v, operation, part);
     } else if (l1->l2) {
         message m;
         compose(&m, v, operation, part);

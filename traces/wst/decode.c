@@ -1,7 +1,7 @@
 // Compiled for each instruction set.
 #include "traces/wst/records.h"
 
-enum { PREFETCHED_WORDS = 256 };
+enum { PREFETCHED_WORDS = 256, PREFETCHED_RUNS = 32 };
 
 typedef struct {
     byte_reader columns[WST_COLUMNS];
@@ -161,6 +161,7 @@ static bool decode_runs(decoder *d, uint64_t warps, decoded_frame *frame) {
             return false;
         VECTOR_PUSH(frame->runs, (stored_run){next_warp + skipped, (uint32_t)sm - 1,
                                               (uint32_t)(out - words), (uint32_t)(end - words)});
+        __builtin_prefetch(frame->runs.items + frame->runs.count + PREFETCHED_RUNS, 1);
         next_warp += skipped + 1;
         out = end;
     }
