@@ -176,22 +176,3 @@ ALWAYS_INLINE void simd_copy_padded(uint64_t *to, uint32_t length, const uint64_
         to[i] = items[i < count ? i : 0];
 #endif
 }
-
-// Adds byte i of each of the words to the i-th of eight 64-bit sums.
-ALWAYS_INLINE void simd_add_bytes(void *sums, const uint64_t *words, size_t count) {
-#ifdef __AVX512BW__
-    __m512i total = _mm512_loadu_si512(sums);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        total = _mm512_add_epi64(total, _mm512_cvtepu8_epi64(_mm_loadu_si64(words + i)));
-    _mm512_storeu_si512(sums, total);
-#else
-    for (unsigned byte = 0; byte < sizeof *words; byte++) {
-        uint64_t total = 0;
-#pragma omp simd reduction(+ : total)
-        for (size_t i = 0; i < count; i++)
-            total += words[i] >> 8 * byte & UINT8_MAX;
-        ((uint64_t *)sums)[byte] += total;
-    }
-#endif
-}

@@ -41,7 +41,7 @@ typedef struct {
     uint64_t *ranks;
     lru_set *lru_sets; // in place of those two
     cache_line *lines;
-    uint32_t *written; // the granules of a line's dirty sectors
+    uint32_t *written; // see cache_written
     line_pool *pool;
     uint64_t tick, rank_origin, renumber_at;
     uint64_t most_credit; // set before the first reset, if a use may earn any
@@ -135,9 +135,11 @@ ALWAYS_INLINE cache_line *cache_find_way(const cache *c, cache_place place, uint
     cache_line *lines = c->lines + first;
     size_t from = 0;
     do {
-        FOR_EACH_BIT (match, simd_match(prints + from, place.print))
-            if (LIKELY(lines[ *way = from + match].tag == line))
+        FOR_EACH_BIT (match, simd_match(prints + from, place.print)) {
+            *way = from + match;
+            if (LIKELY(lines[*way].tag == line))
                 return NOT_NULL(&lines[*way]);
+        }
     } while (form == FORM_ANY_WAYS && (from += MATCH_WIDTH) < ways);
     return NULL;
 }

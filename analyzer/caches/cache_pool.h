@@ -56,7 +56,10 @@ ALWAYS_INLINE cache_line *pool_find(const line_pool *pool, cache_line *lines, si
                                     uint64_t line, size_t *way) {
     lines += set * POOL_WAYS;
     uint64_t found = simd_match_pairs(lines, line) & pool_states[pool->states[set]].present;
-    return found ? NOT_NULL(&lines[*way = (size_t)__builtin_ctzll(found) / 2]) : NULL;
+    if (!found)
+        return NULL;
+    *way = (size_t)__builtin_ctzll(found) / 2;
+    return NOT_NULL(&lines[*way]);
 }
 
 // Of a set that has a line.

@@ -47,13 +47,28 @@ ALWAYS_INLINE uint64_t tally_counts(const l2_tally *tally) {
            ((dram + (dram >> 32)) << 8 * offsetof(l2_tally, dram_read));
 }
 
+ALWAYS_INLINE void add_counts(counters *row, uint64_t counts) {
+    uint64_t *sums = (uint64_t *)((char *)row + offsetof(counters, l2_read_sectors));
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < sizeof counts; byte++)
+        sums[byte] += counts >> 8 * byte & UINT8_MAX;
+}
+
 ALWAYS_INLINE void count_tallies(const l2_tally *tallies, const message *batch, size_t count,
                                  counters *rows, bool one_row) {
+    enum { FIT_IN_A_BYTE = 8 }; // a message counts at most its own line's sectors and two victims'
     uint64_t counts[MOST_TALLIES];
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         counts[i] = tally_counts(&tallies[i]);
-    for (size_t i = 0; i < count; i += one_row ? count : 1)
-        simd_add_bytes((char *)&rows[batch[i].row] + offsetof(counters, l2_read_sectors),
-                       counts + i, one_row ? count : 1);
+    size_t i = 0;
+    for (; one_row && i + FIT_IN_A_BYTE <= count; i += FIT_IN_A_BYTE) {
+        uint64_t sum = 0;
+#pragma GCC unroll 8
+        for (size_t k = i; k < i + FIT_IN_A_BYTE; k++)
+            sum += counts[k];
+        add_counts(rows, sum);
+    }
+    for (; i < count; i++)
+        add_counts(&rows[batch[i].row], counts[i]);
 }
