@@ -154,10 +154,10 @@ static void lent_frames_last_until_released(void **state) {
     assert_ok(reader, error);
     warp_cursor *cursors = NEW(warp_cursor, s.blocks * s.block_warps);
     held_frame *loans = NEW(held_frame, s.blocks);
-    loan_book book = {0};
+    loan_book books[2] = {0}; // the second lends, and the first takes back
     size_t lent = 0;
     for (uint64_t block = 0; block < s.blocks; block++) {
-        assert_ok(block_cursors_start(reader, &cursors[block * s.block_warps], block, &book,
+        assert_ok(block_cursors_start(reader, &cursors[block * s.block_warps], block, &books[1],
                                       &loans[block], &error),
                   error);
         lent += loans[block].is_loan;
@@ -168,9 +168,10 @@ static void lent_frames_last_until_released(void **state) {
         warp_cursor_free(&cursors[warp]);
     }
     for (uint64_t block = 0; block < s.blocks; block++)
-        block_loan_return(&book, &loans[block]);
-    launch_reader_settle(reader, &book, 1);
-    free(book.entries.items);
+        block_loan_return(&books[0], &loans[block]);
+    launch_reader_settle(reader, books, COUNT_OF(books));
+    free(books[0].entries.items);
+    free(books[1].entries.items);
     free(loans);
     free(cursors);
     launch_reader_close(reader);
