@@ -25,12 +25,14 @@ cache cache_of(const ws_policy *policy, const double *values, uint32_t number) {
     return (cache){.policy = policy, .values = values, .number = number};
 }
 
-// One block, aligned so that a set spans as few of the CPU's lines as it can.
+// One block, aligned so that a set spans as few of the CPU's lines as it can. All that a look-up
+// reads comes before `written`.
 static void make_room(cache *c, size_t slots) {
-    size_t lru_sets = c->form == FORM_LRU ? c->shape.sets : 0;
-    size_t ranked = c->form == FORM_POOL || lru_sets ? 0 : slots;
+    size_t lru_sets = c->form == FORM_LRU ? c->shape.sets : 0, pools = c->form == FORM_POOL;
+    size_t ranked = pools || lru_sets ? 0 : slots, prints = ranked + ranked % 2 + MATCH_WIDTH;
     size_t bytes = slots * (sizeof *c->lines + sizeof *c->written) + lru_sets * sizeof(lru_set) +
-                   ranked * (sizeof *c->ranks + sizeof *c->prints) + 2 * CPU_LINE_BYTES;
+                   ranked * sizeof *c->ranks + pools * sizeof *c->pool +
+                   prints * sizeof *c->prints + CPU_LINE_BYTES;
     if (bytes > c->memory_bytes) {
         free(c->memory);
         c->memory = reallocate(NULL, c->memory_bytes = bytes, 1);
@@ -39,8 +41,9 @@ static void make_room(cache *c, size_t slots) {
     c->lines = (cache_line *)((char *)c->memory + -(uintptr_t)c->memory % CPU_LINE_BYTES);
     c->lru_sets = (lru_set *)(c->lines + slots);
     c->ranks = (uint64_t *)(c->lru_sets + lru_sets);
-    c->written = (uint32_t *)(c->ranks + ranked);
-    c->prints = (uint16_t *)(c->written + slots);
+    c->pool = (line_pool *)(c->ranks + ranked);
+    c->prints = (uint16_t *)(c->pool + pools);
+    c->written = (uint32_t *)(c->prints + prints);
 }
 
 static void start_counting(cache *c) {
@@ -90,7 +93,6 @@ static void empty_sets(cache *c) {
 
 static void empty_pool(cache *c) {
     make_room(c, POOL_MOST_LINES);
-    c->pool = c->pool ? c->pool : NEW(line_pool, 1);
     *c->pool = pool_of(c->shape.sets * c->shape.ways);
 }
 
@@ -145,15 +147,14 @@ void cache_prefetch_grown(const cache *c, const line_access *lines, const line_a
     }
 }
 
+memory_span cache_tags(const cache *c) {
+    return c->memory ? span_between(c->lines, c->written) : (memory_span){0};
+}
+
 void cache_warm(const cache *c, uint64_t accesses) {
     enum { SLOTS_PER_ACCESS = 100 };
-    if (!c->memory || accesses * SLOTS_PER_ACCESS < c->capacity)
-        return;
-    read_through(c->lines, c->written);
-    if (c->pool)
-        read_through(c->pool, c->pool + 1);
-    else if (c->form != FORM_LRU)
-        read_through(c->prints, c->prints + c->capacity);
+    if (accesses * SLOTS_PER_ACCESS >= c->capacity)
+        read_through(cache_tags(c));
 }
 
 uint64_t cache_growing_bytes(const cache *c) {
@@ -168,7 +169,6 @@ void cache_free(cache *c) {
         free(c->written);
     }
     free(c->memory);
-    free(c->pool);
     free(c->state);
     wide_free(c->wide);
 }

@@ -68,6 +68,8 @@ void cache_renumber(cache *c);
 void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit);
 // The memory of a cache that never evicts; 0 for any other.
 uint64_t cache_growing_bytes(const cache *c);
+// What look-ups read. Empty for a cache that grows.
+memory_span cache_tags(const cache *c);
 // All the tags of a level outgrow the CPU's caches, but those of one SM or slice do not. This reads
 // them in if `accesses` are to come, which per byte is many times quicker than waiting for each
 // set.

@@ -1,18 +1,9 @@
 // A line's tag and the state of its sectors, however the cache finds it.
 #pragma once
 
-#include "base/memory.h"
+#include "base/cpu_cache.h"
 
 #define NO_SLOT UINT32_MAX
-
-enum { CPU_LINE_BYTES = 64 };
-
-// Brings memory into the CPU's cache. With loads, since it drops prefetches that come this thick.
-static inline void read_through(const volatile void *start, const void *end) {
-#pragma GCC unroll 8
-    for (const volatile char *at = start; at < (const char *)end; at += CPU_LINE_BYTES)
-        (void)*at;
-}
 
 enum {
     LINE_PARTLY_WRITTEN = 1, // only then is it noted which granules were

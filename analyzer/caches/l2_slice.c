@@ -291,7 +291,7 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
                .absent = &(cache_line){0}};
     cache_warm(&slice->cache, messages->count);
     if (messages->count > OPEN_READS / 16)
-        read_through(slice->open_reads, slice->open_lines + OPEN_READS);
+        read_through(span_between(slice->open_reads, slice->open_lines + OPEN_READS));
     for (; v.batch < v.end; v.batch += v.number) {
         size_t count = MIN(ROUTE_BATCH, (size_t)(v.end - v.batch));
         find_routes(l2, number, usual ? INDEX_HASH : l2->shape.index, v.batch, count, v.routes);

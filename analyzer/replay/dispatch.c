@@ -15,7 +15,15 @@ typedef struct {
     uint32_t sms;
     bool parallel;
     bool runnable[MAX_MODEL_SMS];
+    sm_memory memory[MAX_MODEL_SMS];
 } dispatcher;
+
+static sm_memory memory_after(const dispatcher *d, uint32_t sm) {
+    do
+        sm = work_shares_job_after(&d->machine->sm_shares, sm);
+    while (sm < d->sms && !d->runnable[sm]);
+    return sm < d->sms ? d->memory[sm] : (sm_memory){0};
+}
 
 static void run_sm(void *context, uint32_t number, int thread) {
     const dispatcher *d = context;
@@ -23,6 +31,7 @@ static void run_sm(void *context, uint32_t number, int thread) {
     sm_state *sm = &m->sms[number];
     if (!d->runnable[number])
         return;
+    m->workers[thread].upcoming = memory_after(d, number);
     ISA_BEST(sm_run)(sm, &m->context, &m->workers[thread]);
     bool ended_window = MIN(sm->clock, sm->dispatch_at) >= m->context.window_end;
     for (size_t h = 0; ended_window && h < m->pass->count; h++)
@@ -100,6 +109,8 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
                     .parallel = m->threads > 1 && records >= FEWEST_PARALLEL_RECORDS};
     if (!dealer_begin(&d.dealer, m, launch, error))
         return false;
+    for (const sm_state *sm = m->sms; sm < m->sms + d.sms; sm++)
+        d.memory[sm->number] = (sm_memory){span_between(sm, sm + 1), cache_tags(&sm->l1s->cache)};
     context->follows_times = d.dealer.setup.follows_times;
     context->first_time = d.dealer.setup.first_time;
     bool guesses = !context->follows_times && !(context->launch->flags & WS_LAUNCH_NO_PCS);

@@ -60,8 +60,14 @@ typedef struct {
     size_t line_count;
 } request_batch;
 
+// The memory that an SM works on.
+typedef struct {
+    memory_span state, tags;
+} sm_memory;
+
 // What one thread works with.
 typedef struct {
+    sm_memory upcoming; // of the SM that it will probably run next, less what has been prefetched
     coalescer *coalescer;
     wavefront_memo wavefronts;
     request_batch batch;

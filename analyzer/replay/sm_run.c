@@ -73,6 +73,13 @@ ALWAYS_INLINE void prefetch_records(const record *next, bool listed) {
         __builtin_prefetch((const char *)next + line * CPU_LINE_BYTES);
 }
 
+// So has an SM's memory since its last stint. Spread over the stint before, fetching it is hidden.
+ALWAYS_INLINE void prefetch_upcoming(sm_memory *upcoming) {
+    enum { STATE_LINES = 2, TAG_LINES = 4 };
+    prefetch_more(&upcoming->state, STATE_LINES);
+    prefetch_more(&upcoming->tags, TAG_LINES);
+}
+
 ALWAYS_INLINE void step(const stint *s, const instruction *i) {
     sm_state *sm = s->sm;
     sm_context *context = s->context;
@@ -115,6 +122,7 @@ ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
         uint32_t warp = choose_warp(sm, s->context, until);
         if (warp == NO_WARP)
             continue;
+        prefetch_upcoming(&s->worker->upcoming);
         const record *r = sm->warps[warp].run.begin;
         const ws_site *site = &s->context->sites[r->site];
         if (sm->foreseen[warp].is_plain_load)

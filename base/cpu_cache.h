@@ -1,0 +1,31 @@
+// Bringing memory into the CPU's cache before it is needed.
+#pragma once
+
+#include "base/memory.h"
+
+enum { CPU_LINE_BYTES = 64 };
+
+typedef struct {
+    const char *begin, *end;
+} memory_span;
+
+static inline memory_span span_between(const void *begin, const void *end) {
+    return (memory_span){begin, end};
+}
+
+// All at once. With loads, since the CPU drops prefetches that come this thick.
+static inline void read_through(memory_span span) {
+#pragma GCC unroll 8
+    for (const volatile char *at = span.begin; at < span.end; at += CPU_LINE_BYTES)
+        (void)*at;
+}
+
+// The next few lines, beside other work, and no nearer than the CPU's second level.
+ALWAYS_INLINE void prefetch_more(memory_span *span, size_t lines) {
+    if (span->end - span->begin < (ptrdiff_t)lines * CPU_LINE_BYTES)
+        return;
+#pragma GCC unroll 16
+    for (size_t line = 0; line < lines; line++)
+        __builtin_prefetch(span->begin + line * CPU_LINE_BYTES, 0, 2);
+    span->begin += lines * CPU_LINE_BYTES;
+}
