@@ -76,7 +76,9 @@ char *text_elide(const char *text, size_t width) {
     size_t full = text_width(text), kept = width > 3 ? width - 3 : 0;
     if (full <= width)
         return text_copy(text);
-    size_t tail = kept / 2;
+    const char *slash = strchr(text, ' ') ? NULL : strrchr(text, '/');
+    size_t name = slash ? text_width(slash) : 0;
+    size_t tail = MAX(kept / 2, name <= kept ? name : 0);
     const char *end = text + text_bytes_within(text, full - tail);
     if (text_width(end) > tail) // the cut fell within a wide character
         end += first_character(end).bytes;

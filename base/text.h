@@ -19,6 +19,7 @@ size_t text_width(const char *text);
 // The bytes in the longest start of `text` that fits `width`.
 size_t text_bytes_within(const char *text, size_t width);
 // A copy that fits `width`, with "..." in place of what is missing from its middle.
+// A path keeps its last part whole, if there is room.
 ALLOCATOR char *text_elide(const char *text, size_t width);
 
 bool text_ends_with(const char *text, const char *end); // in either letter case

@@ -185,6 +185,14 @@ static void format_version_1_still_loads(void **state) {
     results_free(r);
 }
 
+static void a_path_keeps_its_last_part(void **state) {
+    (void)state;
+    assert_text(text_elide("examples/cuda/pitfalls.cu", 17), "ex.../pitfalls.cu");
+    assert_text(text_elide("examples/cuda/pitfalls.cu", 14), "exampl...ls.cu");
+    assert_text(text_elide("examples/cuda/bfs/a.cu", 17), "example...fs/a.cu");
+    assert_text(text_elide("share = part/everything;", 17), "share =...ything;");
+}
+
 static void names_shorten_by_steps_and_stay_distinct(void **state) {
     (void)state;
     const char *name = "void ns::gemm<ns::Shape<128, 64>, float>(ns::Params (*)(int))";
@@ -246,6 +254,7 @@ int main(void) {
         cmocka_unit_test(sorting_is_stable_and_puts_blanks_last),
         cmocka_unit_test(saved_results_load_unchanged),
         cmocka_unit_test(format_version_1_still_loads),
+        cmocka_unit_test(a_path_keeps_its_last_part),
         cmocka_unit_test(names_shorten_by_steps_and_stay_distinct),
         cmocka_unit_test(numbers_parse_strictly),
         cmocka_unit_test(a_near_miss_gets_a_suggestion),
