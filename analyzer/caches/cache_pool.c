@@ -24,11 +24,12 @@ static void fill_hash(void) {
 
 // The protected lines are the first so many, and those that go first the last so many.
 typedef struct {
-    uint8_t ways[POOL_WAYS];
-    uint8_t count, protected_count, first_out_count;
+    unsigned ways; // WAY_BITS for each place
+    unsigned count, protected_count, first_out_count;
 } set_order;
 
 enum {
+    WAY_BITS = 2,
     MOST_PROTECTED = 2,
     MOST_STATES = 1 + 4 * 3 + 12 * 6 + 24 * 9 + 24 * 12,
     ORDER_CODES = 1 << 16
@@ -36,25 +37,29 @@ enum {
 
 pool_state pool_states[MOST_STATES];
 
+static unsigned way_at(set_order o, unsigned place) {
+    return (o.ways >> WAY_BITS * place) % POOL_WAYS;
+}
+
 static set_order without(set_order o, unsigned place) {
     if (place < o.protected_count)
         o.protected_count--;
     if (place + o.first_out_count >= o.count)
         o.first_out_count--;
-    for (o.count--; place < o.count; place++)
-        o.ways[place] = o.ways[place + 1];
-    o.ways[o.count] = 0;
+    unsigned at = WAY_BITS * place;
+    o.ways = o.ways % (1U << at) | o.ways >> (at + WAY_BITS) << at;
+    o.count--;
     return o;
 }
 
-static set_order with(set_order o, unsigned place, uint8_t way) {
-    for (unsigned i = o.count++; i > place; i--)
-        o.ways[i] = o.ways[i - 1];
-    o.ways[place] = way;
+static set_order with(set_order o, unsigned place, unsigned way) {
+    unsigned at = WAY_BITS * place;
+    o.ways = o.ways % (1U << at) | (o.ways >> at << WAY_BITS | way) << at;
+    o.count++;
     return o;
 }
 
-static set_order after_fill(set_order o, uint8_t way, bool goes_first) {
+static set_order after_fill(set_order o, unsigned way, bool goes_first) {
     o.first_out_count += goes_first;
     return with(o, goes_first ? o.count : o.protected_count, way);
 }
@@ -62,15 +67,15 @@ static set_order after_fill(set_order o, uint8_t way, bool goes_first) {
 static set_order after_hit(set_order o, unsigned place, bool goes_first) {
     set_order others = without(o, place);
     if (goes_first)
-        return after_fill(others, o.ways[place], true);
+        return after_fill(others, way_at(o, place), true);
     others.protected_count = place && others.protected_count ? MOST_PROTECTED : 1;
-    return with(others, 0, o.ways[place]);
+    return with(others, 0, way_at(o, place));
 }
 
 // The last line that is not waiting, or else the last.
 static unsigned victim_place(set_order o, unsigned waiting) {
     for (unsigned place = o.count; place--;)
-        if (!(waiting >> o.ways[place] & 1))
+        if (!(waiting >> way_at(o, place) & 1))
             return place;
     return o.count - 1U;
 }
@@ -82,9 +87,9 @@ typedef struct {
 } numbering;
 
 static uint16_t number_of(numbering *n, set_order o) {
-    unsigned code = (o.count * 8U + o.first_out_count) * 4 + o.protected_count;
-    for (unsigned place = 0; place < POOL_WAYS; place++)
-        code = code * POOL_WAYS + o.ways[place];
+    unsigned code = ((o.count * 8 + o.first_out_count) * 4 + o.protected_count)
+                        << POOL_WAYS * WAY_BITS |
+                    o.ways;
     if (code && !n->number_of_code[code])
         n->orders[n->number_of_code[code] = n->count++] = o;
     return n->number_of_code[code];
@@ -94,10 +99,11 @@ static pool_state state_of(numbering *n, set_order o) {
     pool_state s = {.gives_own = o.count == POOL_WAYS || o.first_out_count};
     uint16_t evicted[POOL_WAYS];
     for (unsigned place = 0; place < o.count; place++) {
-        s.present |= (uint8_t)(1U << 2 * o.ways[place]);
+        s.present |= (uint8_t)(1U << 2 * way_at(o, place));
         evicted[place] = number_of(n, without(o, place));
         for (unsigned goes_first = 0; goes_first < 2; goes_first++)
-            s.after_hit[o.ways[place]][goes_first] = number_of(n, after_hit(o, place, goes_first));
+            s.after_hit[way_at(o, place)][goes_first] =
+                number_of(n, after_hit(o, place, goes_first));
     }
     for (unsigned waiting = 0; o.count && waiting < COUNT_OF(s.after_eviction); waiting++)
         s.after_eviction[waiting] = evicted[victim_place(o, waiting)];

@@ -76,9 +76,16 @@ static bool load_built_in(gpu *g, const char *name, ws_error *error) {
     size_t at = 0;
     if (!choose_name("GPU", name, names, COUNT_OF(presets), &at, error))
         return false;
-    *g = (gpu){0};
-    return (strcmp(names[at], ROOT_PRESET) == 0 || load_built_in(g, ROOT_PRESET, error)) &&
-           load_text(g, names[at], presets[at].text, error);
+    // Choosing one for a trace loads them all, and each of them its bases.
+    static _Thread_local gpu loaded[COUNT_OF(presets)];
+    *g = loaded[at];
+    if (*g->name.text)
+        return true;
+    if ((strcmp(names[at], ROOT_PRESET) != 0 && !load_built_in(g, ROOT_PRESET, error)) ||
+        !load_text(g, names[at], presets[at].text, error))
+        return false;
+    loaded[at] = *g;
+    return true;
 }
 
 static bool load_file(gpu *g, const char *path, FILE *file, ws_error *error) {
