@@ -5,6 +5,9 @@
 
 enum { CPU_LINE_BYTES = 64 };
 
+// A member that keeps a struct's data out of its neighbours' lines, which other threads write.
+#define APART_FROM_OTHER_THREADS char apart[CPU_LINE_BYTES]
+
 typedef struct {
     const char *begin, *end;
 } memory_span;

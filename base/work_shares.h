@@ -2,12 +2,12 @@
 // one thread, whose cache has its data. A thread that runs out helps the others.
 #pragma once
 
-#include "base/memory.h"
+#include "base/cpu_cache.h"
 
 #include <stdatomic.h>
 
 typedef struct {
-    _Alignas(64) atomic_uint taken;
+    _Alignas(CPU_LINE_BYTES) atomic_uint taken;
 } work_share;
 
 typedef struct {

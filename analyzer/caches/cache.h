@@ -7,15 +7,9 @@
 
 #include "analyzer/caches/cache_pool.h"
 #include "analyzer/caches/cache_wide.h"
+#include "analyzer/gpu/gpu.h"
 #include "analyzer/lanes/coalesce.h"
 #include "base/simd.h"
-
-typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
-
-typedef struct {
-    uint32_t sets, ways;
-    set_index index;
-} cache_shape;
 
 // The functions below take this as a constant, so that each common kind of cache gets code of its
 // own from the one source.

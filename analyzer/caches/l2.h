@@ -2,6 +2,7 @@
 // that is what lets SMs replay in parallel. A line can only be in one slice, so slices do too.
 #pragma once
 
+#include "analyzer/caches/cache.h"
 #include "analyzer/caches/counters.h"
 #include "analyzer/caches/future.h"
 #include "analyzer/caches/merge_queue.h"

@@ -79,7 +79,7 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
     enum { RANGES_AHEAD = 4 };
     static _Thread_local message_list collected;
     message_list *merged = &collected;
-    message_range ranges[MAX_QUEUE_SMS];
+    message_range ranges[MAX_MODEL_SMS];
     uint32_t count = find_ranges(q, shard, ranges);
     merged->count = 0;
     if (!count)

@@ -4,10 +4,11 @@
 // and posting. Nothing in that order depends on the threads.
 #pragma once
 
-#include "base/memory.h"
+#include "analyzer/gpu/gpu.h"
+#include "base/cpu_cache.h"
 
 enum { WINDOW_CYCLES = 8192, LONGEST_WINDOW_CYCLES = 4 * WINDOW_CYCLES };
-enum { STEP_CYCLES = 32, MAX_SHARDS = 256, MAX_QUEUE_SMS = 1024 };
+enum { STEP_CYCLES = 32, MAX_SHARDS = MAX_L2_SLICES };
 
 // The queue reads only `cycle` and `shard`.
 typedef struct {
@@ -35,7 +36,7 @@ typedef struct {
     message_list log;
     uint32_t *shard_ends; // once sealed
     bool sealed;
-    char apart[88]; // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } sm_messages;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analyzer/divergence/profile.h"
 
 #include "analyzer/divergence/walk.h"
+#include "base/cpu_cache.h"
 
 #include <omp.h>
 
@@ -16,7 +17,7 @@ typedef struct profile_worker {
     site_flow *flows; // by site
     uint64_t warps;
     work_spread spread;
-    char apart[64]; // from the next worker's cache line
+    APART_FROM_OTHER_THREADS;
 } profile_worker;
 
 launch_profile profile_of(const trace *t, const gpu *g, array_catalog *arrays) {

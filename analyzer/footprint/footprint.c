@@ -1,6 +1,7 @@
 #include "analyzer/footprint/footprint.h"
 
 #include "analyzer/footprint/memory_budget.h"
+#include "base/cpu_cache.h"
 #include "traces/launch_reader.h"
 
 #include <omp.h>
@@ -10,7 +11,7 @@ typedef struct {
     coalescer *coalescer;
     line_set *by_site;
     uint64_t set_bytes, counted_bytes;
-    char apart[64]; // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } scan_thread;
 
 typedef struct {

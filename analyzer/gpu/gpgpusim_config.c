@@ -211,7 +211,7 @@ static void read_l2(config *c) {
     s.index = 'X';
     set_level(c, "l2", &s, (double)slices * s.sets * s.ways * s.line, option);
     set_number(c, "l2.ways", s.ways, option);
-    set_number(c, "l2.slices", MIN(slices, MAX_SHARDS), "-gpgpu_n_mem");
+    set_number(c, "l2.slices", MIN(slices, MAX_L2_SLICES), "-gpgpu_n_mem");
     set_number(c, "l2.bytes_per_cycle", slices * SECTOR_BYTES, "-gpgpu_n_mem");
     leave_out(c, true, "its L2 address map");
     leave_out(c, s.write != 'B' || s.write_allocate != 'L', "its L2 write rule");

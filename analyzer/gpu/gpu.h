@@ -1,13 +1,18 @@
 // A GPU as the model sees it. gpu_keys.c says what each setting means.
 #pragma once
 
-#include "analyzer/caches/cache.h"
-#include "analyzer/caches/merge_queue.h"
 #include "base/results.h"
 #include "traces/trace.h"
 
-enum { MAX_MODEL_SMS = MAX_QUEUE_SMS, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
-enum { MAX_GPCS = 64 };
+enum { MAX_MODEL_SMS = 1024, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
+enum { MAX_GPCS = 64, MAX_L2_SLICES = 256 };
+
+typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
+
+typedef struct {
+    uint32_t sets, ways;
+    set_index index;
+} cache_shape;
 
 typedef enum { ORDER_ROUND_ROBIN, ORDER_GREEDY_THEN_OLDEST } warp_order;
 typedef enum { WRITE_THROUGH, WRITE_BACK, WRITE_EVICT } write_rule;

@@ -1,4 +1,5 @@
 #include "analyzer/gpu/gpu.h"
+#include "analyzer/lanes/coalesce.h"
 #include "base/number.h"
 
 #include <inttypes.h>

@@ -106,7 +106,7 @@ static const gpu_key keys[] = {
     LEVEL_KEYS(l2, "All partitions together; 0 for no L2"),
     COUNT("l2.partitions", l2.partitions, 1, MAX_PARTITIONS,
           "Parts of L2 that each keep a copy of what their own SMs use"),
-    COUNT("l2.slices", l2.slices, 1, MAX_SHARDS,
+    COUNT("l2.slices", l2.slices, 1, MAX_L2_SLICES,
           "Groups of a partition's sets, each with its own policy state"),
     CHOICE("l2.hints", l2.hints,
            "Whether lru evicts streaming accesses and copies from the host first", "no", "yes"),

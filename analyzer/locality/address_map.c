@@ -10,7 +10,7 @@ typedef struct {
     number_map *cells;  // accesses, by array, then row, then place
     array_range recent; // with `shift`, its bins' size
     unsigned shift;
-    char apart[64]; // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } thread_map;
 
 typedef struct {

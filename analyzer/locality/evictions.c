@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     VECTOR(resident_line) slots;
     count_list last_evictions; // pairs, by line number
-    char apart[64];            // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } sm_evictions;
 
 typedef struct {

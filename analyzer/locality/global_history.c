@@ -32,7 +32,7 @@ struct global_history {
     uint64_t first_block, next_block;
     struct {
         line_index index;
-        char apart[64]; // neighbours belong to other threads
+        APART_FROM_OTHER_THREADS;
     } shards[HISTORY_SHARDS];
 };
 

@@ -18,7 +18,7 @@ typedef struct {
     VECTOR(line_loads) lines; // by number
     VECTOR(uint32_t) loaded;  // in this launch
     number_map *longer_stays; // how many there were, by the line's number and their length
-    char apart[64];           // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } sm_loads;
 
 // Lines by their accesses.

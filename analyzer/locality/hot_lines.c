@@ -11,7 +11,7 @@ typedef struct {
     const line_index *index;
     VECTOR(line_count) counts; // by line number, in this launch
     VECTOR(uint32_t) touched;
-    char apart[64]; // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } shard_counts;
 
 typedef struct {

@@ -15,7 +15,7 @@ typedef struct {
     VECTOR(array_use) arrays;
     VECTOR(uint32_t) touched;
     array_range recent;
-    char apart[64]; // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } array_uses;
 
 typedef struct {

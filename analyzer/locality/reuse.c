@@ -15,7 +15,7 @@ typedef struct {
     pc_counters counts; // by class and fate
     struct {
         count_list last_warps; // by line and sector; 0 if none
-        char apart[64];        // neighbours belong to other threads
+        APART_FROM_OTHER_THREADS;
     } shards[HISTORY_SHARDS];
 } reuse;
 

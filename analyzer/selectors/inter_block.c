@@ -1,6 +1,7 @@
 #include "analyzer/footprint/footprint.h"
 #include "analyzer/footprint/line_index.h"
 #include "analyzer/selectors/pc_selection.h"
+#include "base/cpu_cache.h"
 
 #include <omp.h>
 
@@ -10,7 +11,7 @@
 typedef struct {
     line_index index;
     VECTOR(uint64_t) blocks; // by line number: the one that loads it, or MANY_BLOCKS
-    char apart[64];          // neighbours belong to other threads
+    APART_FROM_OTHER_THREADS;
 } line_loaders;
 
 typedef struct {

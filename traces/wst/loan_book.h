@@ -2,6 +2,7 @@
 // here and settled together, in place of taking the frame cache's lock twice for each.
 #pragma once
 
+#include "base/cpu_cache.h"
 #include "traces/wst/frame_cache.h"
 
 typedef struct {
@@ -10,7 +11,7 @@ typedef struct {
 
 // All zeros is an empty one. Free `entries.items`.
 typedef struct {
-    _Alignas(64) VECTOR(loan_entry) entries;
+    _Alignas(CPU_LINE_BYTES) VECTOR(loan_entry) entries;
 } loan_book;
 
 // As frame_cache_hold, asking for a loan.
