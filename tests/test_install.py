@@ -91,3 +91,13 @@ def test_simulator_hook(prefix, tmp_path):
     )
     assert failed.returncode == 2
     assert b"no/x" in failed.stderr
+
+
+def test_a_build_notices_that_open_mpi_has_come_or_gone(tmp_path):
+    if subprocess.run(["pkg-config", "ompi-c"], check=False).returncode:
+        pytest.skip("Open MPI is not installed")
+    compiled = tmp_path / "cli/sweep/cluster.o"
+    for has_mpi in (False, True, False):
+        hidden = [] if has_mpi else ["MPI_FOLDER="]
+        output_of("make", f"BUILD={tmp_path}", "CFLAGS=-O0", *hidden, compiled, cwd=ROOT)
+        assert (b"libmpi.so" in compiled.read_bytes()) == has_mpi

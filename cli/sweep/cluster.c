@@ -33,7 +33,7 @@ void cluster_leave(void) {
 static bool start_mpi(cluster *c, ws_error *error) {
     (void)c;
     return FAIL(error, "this warpsight was built without Open MPI: install libopenmpi-dev, then "
-                       "run `make clean all`");
+                       "run `make`");
 }
 
 void cluster_leave(void) {}
