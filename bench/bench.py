@@ -146,16 +146,16 @@ def libcachesim(b: Bench) -> None:
 
 def accelsim(b: Bench) -> None:
     b.board.heading("analyze against Accel-Sim, one core")
-    options, source = (
-        os.environ.get("ACCELSIM_OPTIONS"),
-        Path(os.environ.get("ACCELSIM_TRACE", BFS)),
-    )
-    if not (shutil.which("accel-sim.out") and options and source.exists()):
+    options = shlex.split(os.environ.get("ACCELSIM_OPTIONS", ""))
+    sources = [Path(path) for path in shlex.split(os.environ.get("ACCELSIM_TRACES", ""))] or [BFS]
+    if not (shutil.which("accel-sim.out") and options and sources[0].exists()):
         b.board.skip("Accel-Sim", "needs accel-sim.out on PATH, and ACCELSIM_OPTIONS")
         return
-    theirs = measure(["accel-sim.out", "-trace", source, *shlex.split(options)], cwd=b.scratch)
-    ours = b.cost("analyze --gpu h100", [b.convert(source)])
-    b.board.figure("warpsight over Accel-Sim", theirs.seconds / ours.seconds, "x", at_least=3000)
+    for source in sources:
+        theirs = measure(["accel-sim.out", "-trace", source, *options], cwd=b.scratch)
+        ours = b.cost("analyze --gpu h100", [b.convert(source)])
+        work = f"{source.parent.name}, which Accel-Sim runs in {theirs.seconds:.0f} s"
+        b.board.figure(work, theirs.seconds / ours.seconds, "x", at_least=3000)
 
 
 def threads(b: Bench) -> None:
