@@ -2,7 +2,6 @@
 
 #include <locale.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <wchar.h>
 
 static const char replacement[] = "\uFFFD";
@@ -49,6 +48,24 @@ char *text_format_utf8(const char *format, va_list arguments) {
     char *text = text_as_utf8(vasprintf(&bytes, format, arguments) < 0 ? "" : bytes);
     free(bytes);
     return text;
+}
+
+void text_drop_controls(char *text) {
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = *c == '\t' ? ' ' : '?';
+}
+
+void text_print(FILE *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_utf8(format, arguments);
+    va_end(arguments);
+    text_drop_controls(text);
+    if (*text && text_ends_with(format, "\n"))
+        text[strlen(text) - 1] = '\n';
+    fputs(text, out);
+    free(text);
 }
 
 size_t text_width(const char *text) {

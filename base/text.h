@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 typedef VECTOR(char *) text_list;
 // Frees each text, and the items.
@@ -13,6 +14,11 @@ bool text_list_holds(const text_list *list, const char *text);
 // A copy in which each byte that is not part of valid UTF-8 has become U+FFFD.
 ALLOCATOR char *text_as_utf8(const char *text);
 ALLOCATOR char *text_format_utf8(const char *format, va_list arguments);
+
+// Replaces the control codes, which a terminal would obey.
+void text_drop_controls(char *text);
+// As fprintf, without control codes but for a line end that ends `format`.
+PRINTF_LIKE(2) void text_print(FILE *out, const char *format, ...);
 
 // These take UTF-8, and measure in terminal columns.
 size_t text_width(const char *text);

@@ -33,9 +33,7 @@ static char *take_line(const char **rest, size_t width) {
         bytes = (size_t)(end - text);
     *rest = text + bytes + (text[bytes] == '\n' ? 1 : strspn(text + bytes, " "));
     char *line = memcpy(NEW(char, bytes + 1), text, bytes);
-    for (char *c = line; *c; c++) // control codes would reach the terminal
-        if ((unsigned char)*c < ' ' || *c == 0x7f)
-            *c = *c == '\t' ? ' ' : '?';
+    text_drop_controls(line);
     return line;
 }
 

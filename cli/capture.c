@@ -97,7 +97,7 @@ static bool summarize(const char *path, ws_error *error) {
 static bool finish(const capture_options *options, recording *r, ws_error *error) {
     bool ok = recording_close(r, error);
     for (size_t i = 0; i < r->notes.count; i++)
-        fprintf(stderr, "Note: %s\n", r->notes.items[i]);
+        text_print(stderr, "Note: %s\n", r->notes.items[i]);
     if (ok && !r->launches)
         fprintf(stderr, "warpsight: %s, so %s was not written\n", why_empty(options, r),
                 options->output);

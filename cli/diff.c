@@ -54,8 +54,8 @@ static bool report_crossings(const threshold *limit, const table *t) {
             continue;
         char *kernel = short_name(table_text(t, row, "kernel"), NAME_WIDTH);
         fflush(stdout);
-        fprintf(stderr, "warpsight: %s: it went from %.10g to %.10g for kernel %s\n", limit->text,
-                a, b, kernel);
+        text_print(stderr, "warpsight: %s: it went from %.10g to %.10g for kernel %s\n",
+                   limit->text, a, b, kernel);
         free(kernel);
         any = true;
     }

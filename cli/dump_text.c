@@ -56,9 +56,9 @@ void printer_begin_launch(record_printer *p, size_t launch) {
                 launch_block_threads(info), info->registers, info->smem_bytes);
         fclose(text);
     } else {
-        fprintf(p->out, "# launch %zu: %s, grid (%u,%u,%u), block (%u,%u,%u)\n", launch + 1, name,
-                info->grid[0], info->grid[1], info->grid[2], info->block[0], info->block[1],
-                info->block[2]);
+        text_print(p->out, "# launch %zu: %s, grid (%u,%u,%u), block (%u,%u,%u)\n", launch + 1,
+                   name, info->grid[0], info->grid[1], info->grid[2], info->block[0],
+                   info->block[1], info->block[2]);
     }
     free(name);
 }
@@ -79,7 +79,7 @@ static void describe_site(FILE *out, const ws_site *site, bool has_pc) {
     if (has_pc)
         fprintf(out, "  pc 0x%04" PRIx64, site->pc);
     if (site->opcode)
-        fprintf(out, "  %s", site->opcode);
+        text_print(out, "  %s", site->opcode);
     fprintf(out, "  %s", kind_names[site->kind]);
     if (site->kind != WS_BARRIER)
         fprintf(out, " %s %uB", space_names[site->space], site->width);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "cli/command.h"
 
@@ -66,6 +67,6 @@ int main(int argc, char **argv) {
         status = STATUS_FAILED;
     }
     if (status != STATUS_OK && error.message[0])
-        fprintf(stderr, "warpsight: %s\n", error.message);
+        text_print(stderr, "warpsight: %s\n", error.message);
     return status;
 }

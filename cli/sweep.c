@@ -14,8 +14,8 @@ static bool report_failures(const sweep_plan *plan, const results *r, ws_error *
             cause == table_text(failures, row - 1, "cause"))
             continue;
         bool names_path = strncmp(cause, path, strlen(path)) == 0;
-        fprintf(stderr, "warpsight: %s%s%s\n", names_path ? "" : path, names_path ? "" : ": ",
-                cause);
+        text_print(stderr, "warpsight: %s%s%s\n", names_path ? "" : path, names_path ? "" : ": ",
+                   cause);
     }
     return FAIL(error, "%zu of %zu replays failed%s", table_rows(failures), plan->jobs,
                 plan->output.save_path ? "; the same command will redo only those" : "");

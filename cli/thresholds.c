@@ -137,10 +137,10 @@ static void report_row(const threshold *crossed, const table *t, size_t row, siz
         if (!is_name || cell_is_blank(value) || c->flags & COLUMN_PROSE)
             continue;
         char *name = c->flags & COLUMN_KERNEL ? short_name(value.text, NAME_WIDTH) : NULL;
-        fprintf(stderr, "%s%s %s", separator, c->name,
-                name                     ? name
-                : c->type == COLUMN_TEXT ? value.text
-                                         : cell_exact_text(c, value).text);
+        text_print(stderr, "%s%s %s", separator, c->name,
+                   name                     ? name
+                   : c->type == COLUMN_TEXT ? value.text
+                                            : cell_exact_text(c, value).text);
         separator = ", ";
         free(name);
     }

@@ -103,6 +103,16 @@ def test_a_doubtful_cell_is_refused_by_name(tmp_path, old, new, message):
     assert message in refusal(write(tmp_path / "trace", LANES.replace(old, new)))
 
 
+def test_control_codes_do_not_reach_the_terminal(tmp_path):
+    path = write(tmp_path / "trace", LANES.replace("store", '"\x1b[2Jst\nore"'))
+    assert refusal(path).endswith("found '?[2Jst?ore'\n")
+    path = write(tmp_path / "trace", LANES.replace("scale", "sc\x1b[2Jale"))
+    for command in ("dump", "info", "analyze"):
+        shown = run(command, path).stdout
+        assert "sc?[2Jale" in shown
+        assert "\x1b" not in shown
+
+
 def test_utf16_is_named(tmp_path):
     assert "UTF-16" in refusal(write(tmp_path / "trace", LANES.encode("utf-16")))
 

@@ -99,7 +99,7 @@ static void save_part(const runner *r, size_t number) {
     ws_error error;
 #pragma omp critical(hdf5)
     if (path && !results_save(r->outcomes[number].found, path, &error))
-        fprintf(stderr, "warpsight: %s\n", error.message);
+        text_print(stderr, "warpsight: %s\n", error.message);
     free(path);
 }
 
