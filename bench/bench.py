@@ -197,7 +197,7 @@ def readers(b: Bench) -> None:
         seconds = measure(
             [b.program, "import", path, "--input-format", name, "-o", imported], 2
         ).seconds
-        b.board.figure(name, formats.size_of(path) / seconds / 1e6, "MB/s")
+        b.board.figure(name, path.stat().st_size / seconds / 1e6, "MB/s")
 
 
 def outputs(b: Bench) -> None:

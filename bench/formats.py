@@ -82,7 +82,3 @@ def write_all(folder: Path) -> dict[str, Path]:
     for name, (header, body) in parts.items():
         paths[name].write_bytes(header + body * (BYTES // len(body)))
     return paths
-
-
-def size_of(path: Path) -> int:
-    return path.stat().st_size

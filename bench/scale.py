@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from measure import Scoreboard
@@ -26,7 +27,7 @@ RUN = "".join(
 )
 
 
-def accelsim_kernel(blocks, runs_per_warp):
+def accelsim_kernel(blocks: int, runs_per_warp: int) -> Iterator[str]:
     """Yields a kernel's text, in pieces."""
     yield (
         f"-kernel name = scale\n-grid dim = ({blocks},1,1)\n-block dim = ({32 * WARPS},1,1)\n"
@@ -40,7 +41,7 @@ def accelsim_kernel(blocks, runs_per_warp):
         yield "#END_TB\n"
 
 
-def cost_of(*arguments, feed=()):
+def cost_of(*arguments: str | int | Path, feed: Iterable[str] = ()) -> tuple[float, float]:
     """CPU seconds and peak megabytes of one command."""
     command = [PROGRAM, *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
@@ -54,7 +55,7 @@ def cost_of(*arguments, feed=()):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
-def import_cost(shape, size, folder):
+def import_cost(shape: str, size: int, folder: Path) -> tuple[float, float]:
     output = ("-o", folder / "imported.wst")
     if shape == "launches":
         (folder / "kernel-1.traceg").write_text("".join(accelsim_kernel(1, 1)))
@@ -65,7 +66,7 @@ def import_cost(shape, size, folder):
     return cost_of("import", "-", *output, feed=accelsim_kernel(*layout))
 
 
-def analyze_cost(shape, size, folder):
+def analyze_cost(shape: str, size: int, folder: Path) -> tuple[float, float]:
     records = RECORDS_PER_LAUNCH if shape == "launches" else size
     options = {"launches": ("--iterations", size), "long-blocks": ("--blocks", LONG_BLOCKS)}
     trace = folder / "generated.wst"
@@ -75,7 +76,7 @@ def analyze_cost(shape, size, folder):
     return cost_of("analyze", trace, "--format", "json")
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=10**9)
     parser.add_argument("--launches", type=int, default=20_000)

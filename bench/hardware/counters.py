@@ -8,8 +8,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+Row = dict[str, str | float]
 L1_LOADS = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld"
 L2_READS = "lts__t_sectors_srcunit_tex_op_read"
 SPREADS = {"l1_hit_spread_pts": L1_LOADS, "l2_hit_spread_pts": L2_READS}
@@ -20,12 +22,12 @@ MODES = {
 }
 
 
-def all_metrics():
+def all_metrics() -> list[str]:
     with (Path(__file__).parent / "h100" / "reference.csv").open() as file:
         return [column for column in next(csv.reader(file)) if "__" in column]
 
 
-def profile(command, caches, metrics):
+def profile(command: list[str], caches: str, metrics: list[str]) -> Iterator[Row]:
     """One run's launches. Programs print `case NAME` for each workload, or each measured launch."""
     is_probe = len(command) == 1
     ncu = ["ncu", "--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base"]
@@ -50,7 +52,7 @@ def profile(command, caches, metrics):
             yield dict(zip(KEYS, (name, caches, number, kernel), strict=True)) | counts
 
 
-def combine(runs, metrics):
+def combine(runs: Sequence[Row], metrics: list[str]) -> Row:
     """The median of one launch's runs, and the range of its hit rates."""
     row = {key: runs[0][key] for key in KEYS}
     for column, sectors in SPREADS.items():
@@ -61,7 +63,7 @@ def combine(runs, metrics):
     return row | {m: f"{statistics.median(run[m] for run in runs):.12g}" for m in metrics}
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--caches", choices=MODES, default="cold")
     parser.add_argument("--runs", type=int, default=3)

@@ -40,23 +40,23 @@ class Counts:
     l2_hits: float = 0
     dram_reads: float = 0
 
-    def __add__(self, other):
+    def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     @property
-    def l1_hit_rate(self):
+    def l1_hit_rate(self) -> float:
         return percent(self.l1_hits, self.l1_loads)
 
     @property
-    def l2_hit_rate(self):
+    def l2_hit_rate(self) -> float:
         return percent(self.l2_hits, self.l2_reads)
 
 
-def percent(part, whole):
+def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0
 
 
-def measured(path):
+def measured(path: Path) -> dict[tuple[str, str], Counts]:
     """The hardware's counts, by workload and start."""
     columns = [f"{unit}{hit}.sum" for unit in (L1_LOADS, L2_READS) for hit in ("", "_lookup_hit")]
     columns.append("dram__sectors_read.sum")
@@ -67,14 +67,14 @@ def measured(path):
     return sums
 
 
-def warpsight(*arguments):
+def warpsight(*arguments: str | Path) -> str:
     done = subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
 
 
-def predicted(trace, caches, options):
+def predicted(trace: Path, caches: str, options: list[str]) -> Counts:
     start = ["--cold"] if caches == "cold" else []
     table = warpsight("analyze", trace, "--format", "csv", *start, *options)
     columns = "load_sectors l1_load_misses l2_read_sectors l2_read_hits dram_read_sectors".split()
@@ -85,7 +85,7 @@ def predicted(trace, caches, options):
     return total
 
 
-def errors(model, hardware, caches):
+def errors(model: Counts, hardware: Counts, caches: str) -> list[float]:
     # A warm run may read nothing from DRAM, so its error is taken against the reads of L2.
     dram_scale = hardware.dram_reads if caches == "cold" else hardware.l2_reads
     return [
@@ -104,29 +104,33 @@ class Result:
     hardware: Counts
 
     @property
-    def errors(self):
+    def errors(self) -> list[float]:
         return errors(self.model, self.hardware, self.caches)
 
 
-def reference_traces(folder):
+Sets = dict[tuple[str, str], list[Result]]  # by GPU and set
+Means = dict[tuple[str, str, str], list[float]]  # by GPU, set and start
+
+
+def reference_traces(folder: Path) -> Path:
     """Converts the Accel-Sim traces of the reference set, which are too large to keep here."""
     for trace in sorted((ROOT.parent / "shared/h100/traces").glob("*")):
         warpsight("import", trace, "-o", folder / f"{trace.name}.wst")
     return folder
 
 
-def replay_set(counters, traces, gpu):
+def replay_set(counters: Path, traces: Path, gpu: str) -> list[Result]:
     return [
         Result(name, caches, predicted(traces / f"{name}.wst", caches, ["--gpu", gpu]), hardware)
         for (name, caches), hardware in measured(counters).items()
     ]
 
 
-def print_row(*cells):
+def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|")
 
 
-def print_results(title, results):
+def print_results(title: str, results: list[Result]) -> None:
     print(f"\n### {title}\n")
     print_row("Workload", "Start", "L1 hit %", "error", "L2 hit %", "error", "L2 reads", "DRAM")
     print_row("---", "---", *["---:"] * 6)
@@ -136,16 +140,15 @@ def print_results(title, results):
         print_row(r.workload, r.caches, l1_rate, l1, l2_rate, l2, f"{reads}%", f"{dram}%")
 
 
-def mean_errors(sets):
-    """By GPU, set and start."""
+def mean_errors(sets: Sets) -> Means:
     grouped = defaultdict(list)
-    for key, results in sets.items():
+    for (gpu, name), results in sets.items():
         for result in results:
-            grouped[*key, result.caches].append(map(abs, result.errors))
+            grouped[gpu, name, result.caches].append(map(abs, result.errors))
     return {key: list(map(fmean, zip(*rows, strict=True))) for key, rows in grouped.items()}
 
 
-def print_means(means):
+def print_means(means: Means) -> None:
     print("\n### Mean absolute errors\n")
     print_row("GPU", "Set", "Start", *ERRORS)
     print_row(*["---"] * 3, *["---:"] * len(ERRORS))
@@ -153,14 +156,14 @@ def print_means(means):
         print_row(*key, *(f"{value:.2f}" for value in values))
 
 
-def accept(means):
+def accept(means: Means) -> None:
     with ACCEPTED.open("w") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["gpu", "set", "caches", *ERRORS])
         writer.writerows([*key, *(f"{v:.2f}" for v in values)] for key, values in means.items())
 
 
-def worsened(means):
+def worsened(means: Means) -> list[str]:
     with ACCEPTED.open() as file:
         accepted = {(r["gpu"], r["set"], r["caches"]): r for r in csv.DictReader(file)}
     return [
@@ -171,7 +174,7 @@ def worsened(means):
     ]
 
 
-def plot(sets, path):
+def plot(sets: Sets, path: Path) -> None:
     """Predicted against measured, for the H100."""
     series = {name: results for (gpu, name), results in sets.items() if gpu == "h100"}
     script = ["set terminal svg size 860,800 background 'white' font 'sans,13' noenhanced"]
@@ -193,7 +196,7 @@ def plot(sets, path):
         subprocess.run(["gnuplot"], input="\n".join(script), stdout=file, text=True, check=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--accept", action="store_true", help="hold later runs to these errors")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg")
