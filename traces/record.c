@@ -65,14 +65,14 @@ void record_pack(const ws_record *full, bool timed, record *packed) {
 }
 
 void record_unpack(const record *packed, ws_record *full) {
-    *full = (ws_record){.site = packed->site,
-                        .mask = packed->mask,
-                        .gap = packed->gap,
-                        .time = record_time(packed)};
-    uint64_t scratch[WS_LANES] = {0};
-    const uint64_t *address = record_addresses(packed, scratch);
-    FOR_EACH_BIT (lane, packed->mask)
-        full->address[lane] = *address++;
+    full->site = packed->site;
+    full->mask = packed->mask;
+    full->gap = packed->gap;
+    full->time = record_time(packed);
+    if (packed->mask != UINT32_MAX)
+        memset(full->address, 0, sizeof full->address);
+    uint64_t scratch[WS_LANES];
+    record_spread(full->address, record_addresses(packed, scratch), packed->mask);
 }
 
 // Whether x * y * z lies from 1 to `limit`.

@@ -65,6 +65,16 @@ static inline const uint64_t *record_addresses(const record *r, uint64_t scratch
     return scratch;
 }
 
+// Puts a list's addresses at their lanes, and leaves the others as they are.
+static inline void record_spread(uint64_t lanes[WS_LANES], const uint64_t *list, uint32_t mask) {
+    if (mask == UINT32_MAX) {
+        memcpy(lanes, list, WS_LANES * sizeof *list);
+        return;
+    }
+    FOR_EACH_BIT (lane, mask)
+        lanes[lane] = *list++;
+}
+
 // `packed` needs room for RECORD_MAX_WORDS.
 void record_pack(const ws_record *full, bool timed, record *packed);
 // Inactive lanes get address 0.

@@ -21,19 +21,34 @@ static uint32_t lanes_of_group(uint32_t mask, uint32_t first, uint32_t lanes) {
     return mask & UINT32_MAX >> (WS_LANES - lanes) << first;
 }
 
+static uint64_t word_of(const ws_record *r, uint64_t lane) {
+    return r->address[lane] / BANK_BYTES;
+}
+
+static bool has_word(const ws_record *r, uint32_t lanes, uint64_t word) {
+    FOR_EACH_BIT (lane, lanes)
+        if (word_of(r, lane) == word)
+            return true;
+    return false;
+}
+
 // A lane's other words fall in the banks beside its first, and conflict only where that does.
 static uint32_t deepest_bank(const ws_record *r, uint32_t lanes, bool words_are_shared) {
-    uint64_t words[SMEM_BANKS][WS_LANES];
-    uint8_t depths[SMEM_BANKS] = {0};
-    uint32_t deepest = 0;
+    uint32_t banks = 0;
+    FOR_EACH_BIT (lane, lanes)
+        banks |= 1U << word_of(r, lane) % SMEM_BANKS;
+    if (lane_count(banks) == lane_count(lanes))
+        return lanes != 0;
+    // A bit for each row that a bank may have been asked for saves most searches.
+    uint32_t takers[SMEM_BANKS] = {0}, rows[SMEM_BANKS] = {0}, deepest = 0;
     FOR_EACH_BIT (lane, lanes) {
-        uint64_t word = r->address[lane] / BANK_BYTES, bank = word % SMEM_BANKS;
-        uint32_t at = words_are_shared ? 0 : depths[bank];
-        while (at < depths[bank] && words[bank][at] != word)
-            at++;
-        words[bank][at] = word;
-        depths[bank] = (uint8_t)MAX(depths[bank], at + 1);
-        deepest = MAX(deepest, at + 1);
+        uint64_t word = word_of(r, lane), bank = word % SMEM_BANKS;
+        uint32_t row = (uint32_t)words_are_shared << word / SMEM_BANKS % 32;
+        if (rows[bank] & row && has_word(r, takers[bank], word))
+            continue;
+        rows[bank] |= row;
+        takers[bank] |= 1U << lane;
+        deepest = MAX(deepest, lane_count(takers[bank]));
     }
     return deepest;
 }

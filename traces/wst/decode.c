@@ -43,6 +43,17 @@ static bool decode_deltas(decoder *d, const site_history *h, bool from_neighbour
     return at <= 8 * bytes_left(&d->columns[COLUMN_OF_BITS]);
 }
 
+ALWAYS_INLINE void move_lanes(uint64_t *out, const uint64_t *from, uint32_t mask, uint64_t step) {
+    if (mask == UINT32_MAX) {
+#pragma omp simd
+        for (size_t lane = 0; lane < WS_LANES; lane++)
+            out[lane] = from[lane] + step;
+        return;
+    }
+    FOR_EACH_BIT (lane, mask)
+        *out++ = from[lane] + step;
+}
+
 static bool decode_list(decoder *d, unsigned control, site_history *h, const site_history *previous,
                         bool entry, record *r) {
     unsigned rule = control & ADDRESS_RULE;
@@ -54,9 +65,7 @@ static bool decode_list(decoder *d, unsigned control, site_history *h, const sit
         uint64_t step = rule == SAME_OFFSET ? h->offset : h->step[entry];
         if (rule == NEW_STEP)
             step = unzigzag(get_varint(&d->columns[COLUMN_OF_STEPS]));
-        uint64_t *out = r->tail;
-        FOR_EACH_BIT (lane, r->mask)
-            *out++ = from[lane] + step;
+        move_lanes(r->tail, from, r->mask, step);
     }
     history_take_list(h, previous, entry, r->mask, r->tail);
     return true;

@@ -74,8 +74,7 @@ static inline void history_take_list(site_history *h, const site_history *previo
     int first = __builtin_ctz(mask);
     h->step[entry] = address[0] - h->lanes[first];
     h->offset = address[0] - previous->lanes[first];
-    FOR_EACH_BIT (lane, mask)
-        h->lanes[lane] = *address++;
+    record_spread(h->lanes, address, mask);
 }
 
 // A run's place among the words of a frame or of a stream's stage.
