@@ -10,7 +10,7 @@ enum {
     POSITION_BITS = 20, // of a piece or run, in a sort key: the stage has fewer records than this
     // A replay holds a run for each resident warp: about this many, in about this much memory.
     RESIDENT_WARPS = 1 << 13,
-    RESIDENT_WORDS = 1 << 24,
+    RESIDENT_WORDS = 1 << 23,
 };
 
 typedef VECTOR(uint64_t) word_list;
