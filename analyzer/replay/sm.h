@@ -74,6 +74,7 @@ typedef struct {
     loan_book *loans;
     array_range recent_array;
     counters **rows; // by hierarchy
+    APART_FROM_OTHER_THREADS;
 } sm_worker;
 
 // What all SMs share during a launch.
