@@ -18,7 +18,11 @@ typedef struct {
     sm_memory memory[MAX_MODEL_SMS];
 } dispatcher;
 
+// What is worth prefetching while this SM runs.
 static sm_memory memory_after(const dispatcher *d, uint32_t sm) {
+    enum { SMS_IN_A_CORES_CACHE = 20 };
+    if (d->sms <= SMS_IN_A_CORES_CACHE * (uint32_t)d->machine->threads)
+        return (sm_memory){0};
     do
         sm = work_shares_job_after(&d->machine->sm_shares, sm);
     while (sm < d->sms && !d->runnable[sm]);
