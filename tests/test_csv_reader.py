@@ -1,5 +1,7 @@
 """The CSV reader, on clean files and on files as people save them."""
 
+import re
+
 import foreign_traces as f
 import pytest
 from conftest import rows, run
@@ -111,6 +113,15 @@ def test_control_codes_do_not_reach_the_terminal(tmp_path):
         shown = run(command, path).stdout
         assert "sc?[2Jale" in shown
         assert "\x1b" not in shown
+
+
+def test_a_few_blocks_of_a_vast_grid_keep_their_records(tmp_path):
+    blocks = [0, 63, 64, 200, 4096, 1_000_000, 1_000_064, 2**30 - 1, 2**30, 2**31 - 2]
+    lines = "".join(f"{block},0,0,0x10,load,{128 * block:#x}\n" for block in reversed(blocks))
+    path = write(tmp_path / "trace", "block,warp,lane,pc,kind,address\n" + lines)
+    shown = re.findall(r"^block (\d+) .* (0x\w+)$", run("dump", path).stdout, re.MULTILINE)
+    assert shown == [(str(block), hex(128 * block)) for block in blocks]
+    assert rows("analyze", path)[0]["l1_load_line_misses"] == str(len(blocks))
 
 
 def test_utf16_is_named(tmp_path):

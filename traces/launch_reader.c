@@ -1,5 +1,7 @@
 #include "traces/launch_reader.h"
 
+#include "base/sort.h"
+
 // Consecutive blocks that all have records.
 typedef struct {
     uint64_t first_block, first_ordinal;
@@ -10,6 +12,9 @@ struct launch_reader {
     uint32_t block_warps;
     launch_index index;
     uint32_t *first_runs; // by entry: the place of its first warp among its frame's runs
+    // By bucket of 2^bucket_shift groups: its first entry. There are no more buckets than entries.
+    size_t *first_entries;
+    unsigned bucket_shift;
     frame_cache *frames;
     VECTOR(block_span) spans;
     uint64_t block_count;
@@ -59,6 +64,27 @@ static uint32_t *find_first_runs(const launch_index *index) {
     return firsts;
 }
 
+static void find_first_entries(launch_reader *r, uint64_t warps) {
+    const index_entry *entries = r->index.entries.items;
+    size_t count = r->index.entries.count, at = 0;
+    r->bucket_shift = bit_length(warps / INDEX_GROUP_WARPS / (count + 1));
+    size_t buckets = (warps / INDEX_GROUP_WARPS >> r->bucket_shift) + 1;
+    r->first_entries = NEW(size_t, buckets + 1);
+    for (size_t bucket = 0; bucket <= buckets; bucket++) {
+        while (at < count && (uint64_t)entries[at].group >> r->bucket_shift < bucket)
+            at++;
+        r->first_entries[bucket] = at;
+    }
+}
+
+static size_t first_entry_from(const launch_reader *r, uint64_t group) {
+    const size_t *bucket = &r->first_entries[group >> r->bucket_shift];
+    size_t passed = 0;
+    LOWER_BOUND(passed, bucket[1] - bucket[0],
+                r->index.entries.items[bucket[0] + middle].group < group);
+    return bucket[0] + passed;
+}
+
 launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error) {
     launch_reader *r = NEW(launch_reader, 1);
     r->trace = t;
@@ -69,6 +95,7 @@ launch_reader *launch_reader_open(const trace *t, size_t launch, ws_error *error
     }
     r->frames = frame_cache_open(t, launch, &r->index);
     r->first_runs = find_first_runs(&r->index);
+    find_first_entries(r, launch_blocks(&t->launches.items[launch].info) * r->block_warps);
     list_blocks(r);
     return r;
 }
@@ -79,6 +106,7 @@ void launch_reader_close(launch_reader *r) {
     frame_cache_close(r->frames);
     index_free(&r->index);
     free(r->first_runs);
+    free(r->first_entries);
     free(r->spans.items);
     free(r);
 }
@@ -198,9 +226,7 @@ ALWAYS_INLINE bool take_run(launch_reader *r, warp_cursor *c, frame_holder *hold
 static bool start_cursors(launch_reader *r, warp_cursor *cursors, uint64_t block, uint32_t first,
                           uint32_t count, frame_holder holder, ws_error *error) {
     uint64_t first_number = block * r->block_warps + first;
-    size_t first_entry = 0;
-    LOWER_BOUND(first_entry, r->index.entries.count,
-                r->index.entries.items[middle].group < first_number / INDEX_GROUP_WARPS);
+    size_t first_entry = first_entry_from(r, first_number / INDEX_GROUP_WARPS);
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
         cursors[i].run.warp = (ws_warp){block, first + i, WS_UNKNOWN_SM};
