@@ -10,22 +10,19 @@ static void take_copy(l2_cache *l2, const ws_event *event, uint64_t skipped) {
     enum { LINES_PER_LOG = 1024, FEWEST_PARALLEL_LOGS = 8 };
     uint64_t address = global_origin(event->context) + event->address + skipped;
     uint64_t bytes = event->bytes - skipped;
-    message m = {.kind = L2_HOST_COPY,
-                 .flags = event->kind == WS_COPY_TO_DEVICE ? L2_GOES_FIRST : 0};
+    uint64_t label = IN_LABEL(kind, L2_HOST_COPY) |
+                     IN_LABEL(flags, event->kind == WS_COPY_TO_DEVICE ? L2_GOES_FIRST : 0);
     const line_layout layout = l2->layout;
     uint64_t last = address + bytes - 1, line_end = (UINT64_C(1) << layout.line_shift) - 1;
-    m.sectors = (uint8_t)line_part(layout, 0, line_end).sectors;
     for (uint32_t sm = 0; bytes; sm++) {
         message_list *log = &l2->queue.sms[sm].log;
         VECTOR_RESERVE(*log, LINES_PER_LOG);
         for (; bytes && log->count < LINES_PER_LOG; log->count++) {
             uint64_t end = MIN(address | line_end, last);
-            message *posted = &log->items[log->count];
-            *posted = m;
-            posted->line = address >> layout.line_shift;
-            posted->shard = l2_slice_of(l2, posted->line);
-            if (UNLIKELY(end - address < line_end))
-                posted->sectors = (uint8_t)line_part(layout, address, end).sectors;
+            line_access part = line_part(layout, address, end);
+            log->items[log->count] =
+                (message){part.line, .label = label | IN_LABEL(sectors, part.sectors) |
+                                              IN_LABEL(shard, l2_slice_of(l2, part.line))};
             bytes = last - end;
             address = end + 1;
         }
