@@ -123,8 +123,10 @@ void sm_begin_launch(sm_state *sm, const sm_context *context);
 // Frees the slots of blocks that ended by `time`, and returns how many are free.
 uint32_t sm_make_room(sm_state *sm, const sm_context *context, uint64_t time);
 void sm_accept_block(sm_state *sm, uint64_t ordinal);
-// Returns the warps that started.
-uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker);
+// Two steps, between which the blocks' first records reach the CPU's cache. The second returns the
+// warps that started.
+void sm_open_blocks(sm_state *sm, sm_context *context, sm_worker *worker);
+uint64_t sm_start_blocks(sm_state *sm, sm_context *context);
 // Moves on from a run whose records are all issued. The new run's `begin` is NULL at the end.
 void sm_next_run(sm_state *sm, sm_context *context, uint32_t warp);
 void sm_reach_barrier(sm_state *sm, const sm_context *context, uint32_t warp);

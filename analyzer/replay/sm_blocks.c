@@ -75,8 +75,7 @@ static uint64_t start_delay(const gpu *g, uint64_t ordinal, uint64_t warp) {
            hash_below(ordinal * MAX_SM_WARPS + warp, OUT_OF_ORDER_WARPS * step);
 }
 
-uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
-    uint64_t started = 0;
+void sm_open_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
     FOR_EACH_BIT (slot, sm->starting) {
         sm_block *block = &sm->blocks[slot];
         *block = (sm_block){.started_at = sm->clock, .done_at = sm->clock};
@@ -86,8 +85,19 @@ uint64_t sm_start_blocks(sm_state *sm, sm_context *context, sm_worker *worker) {
                                  launch_reader_block(context->reader, ordinal), worker->loans,
                                  &block->loan, &error)) {
             failure_record(&context->failure, &error);
+            sm->starting &= ~(UINT64_C(1) << slot);
             continue;
         }
+        for (uint64_t warp = first; warp < first + context->block_warps; warp++)
+            __builtin_prefetch(sm->warps[warp].run.begin);
+    }
+}
+
+uint64_t sm_start_blocks(sm_state *sm, sm_context *context) {
+    uint64_t started = 0;
+    FOR_EACH_BIT (slot, sm->starting) {
+        sm_block *block = &sm->blocks[slot];
+        uint64_t ordinal = sm->slots[slot].ordinal, first = slot * context->block_warps;
         for (uint64_t warp = first; warp < first + context->block_warps; warp++) {
             const record *next = sm->warps[warp].run.begin;
             if (!next)

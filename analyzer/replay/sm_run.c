@@ -116,7 +116,7 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
 ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
     sm_state *sm = s->sm;
     if (sm->starting)
-        FOR_EACH_BIT (warp, sm_start_blocks(sm, s->context, s->worker))
+        FOR_EACH_BIT (warp, sm_start_blocks(sm, s->context))
             foresee(s, warp, sm->warps[warp].run.begin);
     for (uint64_t until = 0; sm->clock < (until = MIN(sm->dispatch_at, window_end));) {
         uint32_t warp = choose_warp(sm, s->context, until);
@@ -164,6 +164,7 @@ void ISA(sm_run)(sm_state *sm, sm_context *context, sm_worker *worker) {
     FOR_EACH_BIT (warp, simd_at_most_of_64(sm->wakes, (uint16_t)(until - sm->wake_window)))
         for (int line = 0; line <= PREFETCHED_LINES; line++)
             __builtin_prefetch((const char *)sm->warps[warp].run.begin + line * CPU_LINE_BYTES);
+    sm_open_blocks(sm, context, worker);
     for (size_t h = 0; h < context->hierarchies; h++)
         cache_warm(&sm->l1s[h].cache, sm->last_visit_accesses);
     uint64_t first_tick = sm->l1s[0].cache.tick;
