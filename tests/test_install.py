@@ -93,6 +93,10 @@ def test_simulator_hook(prefix, tmp_path):
     assert b"no/x" in failed.stderr
 
 
+def test_the_program_loads_no_network_library():
+    assert not re.search("curl|gnutls|libssl|libcrypto", output_of("ldd", PROGRAM))
+
+
 def test_a_build_notices_that_open_mpi_has_come_or_gone(tmp_path):
     if subprocess.run(["pkg-config", "ompi-c"], check=False).returncode:
         pytest.skip("Open MPI is not installed")

@@ -23,6 +23,11 @@ static herr_t note_failure(hid_t stack, void *context) {
     return H5Ewalk2(stack, H5E_WALK_UPWARD, note_entry, context);
 }
 
+// HDF5 1.14 names its S3 driver, which is never used, and would bring in curl: see hdf5.mk.
+__attribute__((weak)) hid_t H5FD_ros3_init(void) {
+    return H5I_INVALID_HID;
+}
+
 void hdf5_begin(void) {
     H5dont_atexit(); // its clean-up crashes on a file that failed to close
     H5Eset_auto2(H5E_DEFAULT, note_failure, NULL);

@@ -1,5 +1,5 @@
 # Linked statically: the shared library brings in curl and gnutls, which adds 4 ms to every start.
-# Those two are named for versions whose archive needs them, and dropped by --as-needed otherwise.
+# curl and crypto are named for versions whose archive needs them even so; --as-needed drops them.
 HDF5_HEADERS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags hdf5))
 override CPPFLAGS += $(HDF5_HEADERS)
 HDF5_FOLDER := $(shell pkg-config --silence-errors --libs-only-L hdf5)
