@@ -94,6 +94,8 @@ def test_simulator_hook(prefix, tmp_path):
 
 
 def test_the_program_loads_no_network_library():
+    if not output_of("pkg-config", "--modversion", "hdf5").startswith("1."):
+        pytest.skip("later versions of HDF5 may need some")
     assert not re.search("curl|gnutls|libssl|libcrypto", output_of("ldd", PROGRAM))
 
 
