@@ -73,7 +73,7 @@ ALWAYS_INLINE void prefetch_records(const record *next, bool listed) {
         __builtin_prefetch((const char *)next + line * CPU_LINE_BYTES);
 }
 
-// So has an SM's memory since its last stint. Spread over the stint before, fetching it is hidden.
+// Fetching the next SM's memory a few lines with each record hides the wait for it.
 ALWAYS_INLINE void prefetch_upcoming(sm_memory *upcoming) {
     enum { STATE_LINES = 2, TAG_LINES = 4 };
     prefetch_more(&upcoming->state, STATE_LINES);
