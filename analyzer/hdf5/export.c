@@ -165,9 +165,7 @@ bool record_export_add(record_export *e, size_t launch, const ws_warp *warp, con
     strncpy(row->kind, kind_names[site->kind], sizeof row->kind - 1);
     strncpy(row->space, space_names[site->space], sizeof row->space - 1);
     uint64_t scratch[WS_LANES], *by_lane = memset(e->batch_addresses[e->count], 0, sizeof scratch);
-    const uint64_t *active = record_addresses(r, scratch);
-    FOR_EACH_BIT (lane, r->mask)
-        by_lane[lane] = *active++;
+    record_spread(by_lane, record_addresses(r, scratch), r->mask);
     return ++e->count < BATCH || write_batch(e, error);
 }
 
