@@ -61,7 +61,7 @@ typedef struct {
     void *watch_context;
 } l2_cache;
 
-// NULL if the GPU has no L2. `futures` is NULL, or has one for each of MAX_SHARDS slices.
+// NULL if the GPU has no L2. `futures` is NULL, or has one for each of MAX_L2_SLICES slices.
 l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool records_future);
 void l2_free(l2_cache *l2);
 void l2_empty(l2_cache *l2);

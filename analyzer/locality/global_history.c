@@ -42,7 +42,7 @@ global_history *global_history_new(const gpu *g, shard_visitor *visit, void *con
                           context,
                           merge_queue_new((uint32_t)g->sms, HISTORY_SHARDS),
                           allocate(g->sms, sizeof *h->posted_at),
-                          NEW(miss_batch, MAX_SHARDS),
+                          NEW(miss_batch, MAX_L2_SLICES),
                           .next_block = 1};
     return h;
 }
@@ -155,7 +155,7 @@ static void visit_shard(global_history *h, uint32_t shard) {
 
 void global_history_end_window(global_history *h) {
 #pragma omp for schedule(static, 4)
-    for (uint32_t slice = 0; slice < MAX_SHARDS; slice++)
+    for (uint32_t slice = 0; slice < MAX_L2_SLICES; slice++)
         mark_misses(h, &h->slices[slice]);
 #pragma omp for schedule(static)
     for (uint32_t sm = 0; sm < h->queue.sm_count; sm++)

@@ -124,13 +124,13 @@ static bool record_l2_futures(planner *p, ws_error *error) {
         if (!(flags_of(plan->l2.policy) & WS_NEEDS_NEXT_USE))
             continue;
         any = true;
-        plan->l2.futures = NEW(future, MAX_SHARDS);
+        plan->l2.futures = NEW(future, MAX_L2_SLICES);
         recorders.count -= h == 0;
         VECTOR_PUSH(recorders, (hierarchy_plan){plan->l1, {&p->lru, NULL, plan->l2.futures, true}});
     }
     bool ok = !any || look_ahead(p, recorders.items, recorders.count, error);
     for (size_t h = 0; h < recorders.count; h++)
-        for (size_t slice = 0; recorders.items[h].l2.futures && slice < MAX_SHARDS; slice++)
+        for (size_t slice = 0; recorders.items[h].l2.futures && slice < MAX_L2_SLICES; slice++)
             future_forget_lines(&recorders.items[h].l2.futures[slice]);
     free(recorders.items);
     return ok;
@@ -146,7 +146,7 @@ static void free_planner(planner *p) {
     for (size_t h = 0; h < p->plans.count; h++) {
         pcs_free(p->setup->trace, p->plans.items[h].l1.marks);
         pcs_free(p->setup->trace, p->plans.items[h].l2.marks);
-        free_futures(p->plans.items[h].l2.futures, MAX_SHARDS);
+        free_futures(p->plans.items[h].l2.futures, MAX_L2_SLICES);
     }
     free_futures(p->l1_futures, p->setup->gpu->sms);
     pc_survey_free(&p->survey);
