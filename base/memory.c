@@ -37,9 +37,11 @@ void memory_use_huge_pages(void) {
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     mallopt(M_TRIM_THRESHOLD, 4 * OWN_MAPPING_BYTES);
     advised_heap_end = sbrk(0);
-    // The heap's first pages are small already. This, never touched, moves the rest past them.
-    static void *volatile skipped;
-    skipped = reallocate(skipped, HUGE_PAGE_BYTES, 1);
+    // Growing the heap touches a page before it can be advised, and that huge page's worth stays
+    // small. Of these two blocks, never touched, the first grows it and the second moves past that.
+    static void *volatile skipped[2];
+    for (size_t i = 0; i < COUNT_OF(skipped); i++)
+        skipped[i] = reallocate(NULL, HUGE_PAGE_BYTES, 1);
 }
 
 static void *or_exit(void *memory) {
