@@ -4,9 +4,10 @@ PACKAGES += libinih-dev
 # Compiled once more for each instruction set: see base/isa.h.
 ISA_SOURCES = analyzer/lanes/coalesce_lanes.c analyzer/replay/sm_run.c analyzer/caches/l1_servers.c analyzer/caches/l2_slice.c \
 	traces/wst/decode.c
-# Left to itself, GCC moves scalars through vector registers, and stalls on reading them back.
-SCALARS_STAY = -fno-tree-slp-vectorize $(if $(findstring clang,$(shell $(CC) --version)),,-mno-stv)
-ISA_FLAGS_avx2 := $(SCALARS_STAY) -mavx2 -mbmi -mbmi2 -mlzcnt -mprfchw
+# Left to itself, GCC moves scalars through vector registers, and stalls on reading them back. And it
+# keeps an array of a few vectors in registers only if it has unrolled the loop over them.
+GCC_TUNING = $(if $(findstring clang,$(shell $(CC) --version)),,-mno-stv -fpeel-loops)
+ISA_FLAGS_avx2 := -fno-tree-slp-vectorize $(GCC_TUNING) -mavx2 -mbmi -mbmi2 -mlzcnt -mprfchw
 ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512bw -mavx512vl -mavx512dq -mavx512cd
 
 define isa_rules

@@ -141,6 +141,11 @@ ALWAYS_INLINE uint32_t simd_lowest_of_16(const uint16_t items[MATCH_WIDTH]) {
 ALWAYS_INLINE uint32_t simd_match_pairs(const void *pairs, uint64_t value) {
 #ifdef __AVX512BW__
     return _mm512_cmpeq_epu64_mask(_mm512_loadu_si512(pairs), _mm512_set1_epi64((long long)value));
+#elif defined __AVX2__
+    const __m256i *halves = pairs, want = _mm256_set1_epi64x((long long)value);
+    __m256d low = _mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_loadu_si256(halves), want));
+    __m256d high = _mm256_castsi256_pd(_mm256_cmpeq_epi64(_mm256_loadu_si256(halves + 1), want));
+    return (uint32_t)(_mm256_movemask_pd(low) | _mm256_movemask_pd(high) << 4);
 #else
     const uint64_t *words = pairs;
     return (uint32_t)(words[0] == value) | (uint32_t)(words[2] == value) << 2 |
@@ -156,8 +161,9 @@ ALWAYS_INLINE uint32_t simd_within_of_quads(const void *quads, uint32_t from, ui
 #else
     const uint32_t *halves = quads;
     uint32_t found = 0;
-    for (unsigned i = 0; i < 4; i++)
-        found |= (uint32_t)(halves[4 * i + 2] - from < length) << i;
+#pragma GCC unroll 4
+    for (unsigned i = 4; i--;)
+        found += found + (halves[4 * i + 2] - from < length);
     return found;
 #endif
 }
