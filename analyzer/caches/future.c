@@ -11,13 +11,16 @@ typedef struct {
 
 NUMBER_MAP(future_pages, future_page) // NOLINT(clang-analyzer-*): inside khash
 
-void future_match(future *f) {
-    enum { AHEAD = 16 };
+static void match(future *f) {
+    enum { AHEAD = 16, MOST_FIRST_BUCKETS = 1 << 14 };
     const uint64_t *lines = f->unmatched.items;
     size_t count = f->unmatched.count;
     if (!count)
         return;
-    f->pages = f->pages ? f->pages : kh_init(future_pages);
+    if (!f->pages) {
+        f->pages = kh_init(future_pages);
+        kh_resize(future_pages, f->pages, (khint_t)MIN(count / 2, MOST_FIRST_BUCKETS));
+    }
     VECTOR_RESERVE(f->distances, count);
     future_page *page = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -34,15 +37,37 @@ void future_match(future *f) {
     f->unmatched.count = 0;
 }
 
-void future_forget_lines(future *f) {
-    future_match(f);
-    kh_destroy(future_pages, f->pages);
-    f->pages = NULL;
+static size_t count_unmatched(const future *futures, size_t count) {
+    size_t accesses = 0;
+    for (size_t i = 0; i < count; i++)
+        accesses += futures[i].unmatched.count;
+    return accesses;
+}
+
+void futures_catch_up(future *futures, size_t count) {
+    enum { MANY_ACCESSES = 1 << 21 };
+    if (count_unmatched(futures, count) < MANY_ACCESSES)
+        return;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < count; i++)
+        match(&futures[i]);
+}
+
+void futures_forget_lines(future *futures, size_t count) {
+    enum { FEWEST_PARALLEL_ACCESSES = 1 << 15 };
+    bool parallel = count_unmatched(futures, count) >= FEWEST_PARALLEL_ACCESSES;
+#pragma omp parallel for schedule(dynamic) if (parallel)
+    for (future *f = futures; f < futures + count; f++) {
+        match(f);
+        kh_destroy(future_pages, f->pages);
+        free(f->unmatched.items);
+        *f = (future){.distances = f->distances};
+    }
 }
 
 uint64_t future_bytes(const future *f) {
-    return (f->distances.count + f->unmatched.count) * sizeof(uint32_t) +
-           (f->pages ? MAP_BYTES(f->pages) : 0);
+    return f->distances.count * sizeof *f->distances.items +
+           f->unmatched.count * sizeof *f->unmatched.items + (f->pages ? MAP_BYTES(f->pages) : 0);
 }
 
 void future_free(future *f) {

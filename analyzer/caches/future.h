@@ -11,19 +11,16 @@ typedef struct {
     struct kh_future_pages_s *pages;
 } future;
 
-// Matches the latest accesses with earlier ones. Doing many together hides the wait for memory.
-// A use that is 2^32 accesses or more away may be taken for never, or for another line's.
-void future_match(future *f);
-
 static inline void future_record(future *f, uint64_t line) {
-    enum { MOST_UNMATCHED = 1024 };
     VECTOR_PUSH(f->unmatched, line);
-    if (f->unmatched.count == MOST_UNMATCHED)
-        future_match(f);
 }
 
-// When the cache is emptied, no line in it is used again. Recording also ends with this.
-void future_forget_lines(future *f);
+// These two are for all the caches of a level, and use all threads. The first matches the latest
+// accesses with earlier ones, once there are many: each cache's map then reaches the CPU's cache
+// less often. A use that is 2^32 accesses or more away may be taken for never, or for another's.
+void futures_catch_up(future *futures, size_t count);
+// When the caches are emptied, no line in them is used again. Recording also ends with this.
+void futures_forget_lines(future *futures, size_t count);
 
 static inline uint64_t future_next_use(const future *f, uint64_t tick) {
     uint32_t distance = f->distances.items[tick - 1];

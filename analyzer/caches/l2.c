@@ -45,11 +45,8 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
 void l2_empty(l2_cache *l2) {
     cache_shape shape = {l2->slice_sets * (uint32_t)l2->gpu->l2.partitions, l2->shape.ways,
                          l2->shape.index};
-    for (l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++) {
+    for (l2_slice *slice = l2->slices; slice < l2->slices + l2->slice_count; slice++)
         cache_reset(&slice->cache, shape);
-        if (l2->records_future)
-            future_forget_lines(slice->future);
-    }
 }
 
 void l2_free(l2_cache *l2) {

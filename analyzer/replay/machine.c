@@ -156,6 +156,17 @@ static bool make_rows(machine *m, size_t rows, ws_error *error) {
     return true;
 }
 
+// Does this to the futures that the pass records, at either level or both.
+static void tend_futures(const machine *m, bool of_l1, bool of_l2, void (*tend)(future *, size_t)) {
+    for (size_t h = 0; h < m->pass->count; h++) {
+        const hierarchy_plan *plan = &m->pass->plans[h];
+        if (of_l1 && plan->l1.records_future)
+            tend(plan->l1.futures, m->setup->gpu->sms);
+        if (of_l2 && plan->l2.records_future)
+            tend(plan->l2.futures, MAX_L2_SLICES);
+    }
+}
+
 static void prepare_l1(machine *m, size_t h, l1_cache *l1, const launch_start *start) {
     const hierarchy_plan *plan = &m->pass->plans[h];
     uint32_t kernel = m->context.launch->kernel;
@@ -165,8 +176,6 @@ static void prepare_l1(machine *m, size_t h, l1_cache *l1, const launch_start *s
     l1->waited_cycles = l1->fills_free_at = 0;
     if (start->l1_emptied)
         cache_reset(&l1->cache, start->l1_shape);
-    if (start->l1_emptied && l1->records_future)
-        future_forget_lines(l1->future);
     ISA_BEST(l1_choose_server)(l1);
 }
 
@@ -210,6 +219,7 @@ static void prepare_launch(machine *m, size_t launch) {
     if (job->notes && setup->keep_l1 && resized && m->time)
         results_note(job->notes, "L1 is emptied despite --keep-l1 where the carve-out changes its "
                                  "size; --set l1.size fixes that size.");
+    tend_futures(m, start.l1_emptied, start.l2_emptied, futures_forget_lines);
     for (uint32_t sm = 0; sm < setup->gpu->sms; sm++) {
         sm_begin_launch(&m->sms[sm], context);
         for (size_t h = 0; h < m->pass->count; h++)
@@ -238,6 +248,7 @@ bool machine_end_window(machine *m, bool parallel, ws_error *error) {
         if (m->l2s[h])
             l2_drain(m->l2s[h], m->context.window_start, m->context.window_end, m->rows[h],
                      parallel);
+    tend_futures(m, true, true, futures_catch_up);
     if (!within_budget(growing_bytes(m), m->setup->max_memory))
         return fail_over_budget(error, "keep every line for an ideal cache, or every next use",
                                 m->setup->max_memory);
@@ -290,6 +301,7 @@ bool machine_run(const replay_setup *setup, const replay_job *job, const pass_pl
     for (size_t launch = 0; ok && launch < end; launch++)
         if (setup->selected[launch] || !setup->cold)
             ok = run_launch(&m, launch, error);
+    tend_futures(&m, true, true, futures_forget_lines);
     progress_finish(&m.bar);
     free_machine(&m);
     return ok;

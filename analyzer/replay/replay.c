@@ -108,10 +108,7 @@ static bool record_l1_futures(planner *p, ws_error *error) {
     }
     recorder.l1.futures = p->l1_futures;
     recorder.l1.records_future = true;
-    bool ok = !p->l1_futures || look_ahead(p, &recorder, 1, error);
-    for (size_t sm = 0; p->l1_futures && sm < sms; sm++)
-        future_forget_lines(&p->l1_futures[sm]);
-    return ok;
+    return !p->l1_futures || look_ahead(p, &recorder, 1, error);
 }
 
 // What reaches L2 depends on the L1 above it, so each hierarchy has futures of its own.
@@ -129,9 +126,6 @@ static bool record_l2_futures(planner *p, ws_error *error) {
         VECTOR_PUSH(recorders, (hierarchy_plan){plan->l1, {&p->lru, NULL, plan->l2.futures, true}});
     }
     bool ok = !any || look_ahead(p, recorders.items, recorders.count, error);
-    for (size_t h = 0; h < recorders.count; h++)
-        for (size_t slice = 0; recorders.items[h].l2.futures && slice < MAX_L2_SLICES; slice++)
-            future_forget_lines(&recorders.items[h].l2.futures[slice]);
     free(recorders.items);
     return ok;
 }
