@@ -6,8 +6,6 @@
 // GPC merge while the first is being served. bench/hardware/probes/ has the evidence for each.
 #include "analyzer/caches/l2_tally.h"
 
-enum { MERGED = 1 << MAX_SECTORS_PER_LINE };
-
 // The first two members are constants wherever this is used, as in l1_serve.h.
 typedef struct {
     cache_form form;
@@ -18,9 +16,9 @@ typedef struct {
     bool has_far_side;
     uint32_t dram_latency, one_way, hit_latency, joiners;
 
-    const message *batch, *end; // the end is that of all batches
+    const message *batch;
     routes *routes;
-    l2_tally *tallies;
+    l2_tallies *tallies;
     size_t number; // of the message that is being served, within the batch
     ws_access *access;
     cache_line *absent; // stands in for a line that the policy kept out
@@ -28,7 +26,7 @@ typedef struct {
 } visit;
 
 #define ROUTE(v, member) ((v)->routes->member[(v)->number])
-#define TALLY(v) (&(v)->tallies[(v)->number])
+#define TALLY(v) (&(v)->tallies->sectors[(v)->number])
 
 enum { NEAR, FAR }; // sides: the SM's own partition, and the other
 
@@ -57,7 +55,7 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t side, uint64_t credit) {
     cache_line *line = v->usual || e.line ? e.line : v->absent;
     if ((v->is_new = e.missed)) {
         // Whether there was a victim cannot be predicted, so there is no branch on it.
-        TALLY(v)->victims[side] = line->sector_state & (0U - e.evicts);
+        v->tallies->victims[v->number].states[side] = line->sector_state & (0U - e.evicts);
         line_start(line, use.line, 0, 0, 0);
     }
     if (!v->usual && e.line && c->policy->flags & WS_ALWAYS_HITS) {
@@ -97,20 +95,22 @@ ALWAYS_INLINE uint32_t fetch(const visit *v, cache_line *line, uint32_t wanted, 
 // These two return how much longer than a hit the read takes.
 
 // A sector on its way is a hit, unless this read overtook the far one that asked for it.
-ALWAYS_INLINE uint32_t read_present(const visit *v, cache_line *line, uint32_t *missing) {
+ALWAYS_INLINE uint32_t read_present(const visit *v, cache_line *line) {
     if (LIKELY(!is_ahead(line->ready, ROUTE(v, times))))
         return 0;
     uint32_t wait = line_wait(line, ROUTE(v, sectors), ROUTE(v, times));
     if (LIKELY((wait <= v->dram_latency) | (home_side(v) == FAR)))
         return wait;
-    *missing = ROUTE(v, sectors) & line->pending;
+    TALLY(v)->read_hits &= (uint8_t)~line->pending;
     line->ready = ROUTE(v, times) + v->dram_latency;
     return v->dram_latency;
 }
 
-ALWAYS_INLINE uint32_t read_missing(visit *v, cache_line *line, uint32_t missing) {
+ALWAYS_INLINE uint32_t read_missing(visit *v, cache_line *line) {
     bool is_new = v->is_new;
-    uint32_t wanted = wanted_with(v, missing) & ~(uint32_t)(is_new ? 0 : line->valid);
+    uint32_t valid = is_new ? 0 : line->valid, missing = ROUTE(v, sectors) & ~valid;
+    uint32_t wanted = wanted_with(v, missing) & ~valid;
+    TALLY(v)->read_hits = (uint8_t)(ROUTE(v, sectors) & valid);
     if (home_side(v) == NEAR)
         return fetch(v, line, wanted, missing, 0);
     bool absent = !v->usual && line == v->absent;
@@ -131,35 +131,24 @@ ALWAYS_INLINE void open_for_merging(const visit *v, open_read *open, uint32_t un
     *open = (open_read){ROUTE(v, read_keys), until, v->joiners};
 }
 
-// Returns the sectors that missed, or MERGED.
-ALWAYS_INLINE uint32_t read_line(visit *v) {
+ALWAYS_INLINE void read_line(visit *v) {
     open_read *open = &v->slice->open_reads[ROUTE(v, open_reads)];
     if (open->key == ROUTE(v, read_keys) &&
         (open->room > 0) & is_ahead(open->until, ROUTE(v, times))) {
         open->room--;
-        return MERGED;
+        TALLY(v)->masks = IN_TALLY(merged, ROUTE(v, sectors));
+        return;
     }
     cache_line *line = enter(v, NEAR, 0);
-    uint32_t missing = ROUTE(v, sectors) & ~(uint32_t)(v->is_new ? 0 : line->valid);
-    uint32_t wait =
-        v->is_new || missing ? read_missing(v, line, missing) : read_present(v, line, &missing);
+    bool misses = v->is_new || ROUTE(v, sectors) & ~(uint32_t)line->valid;
+    uint32_t wait = misses ? read_missing(v, line) : read_present(v, line);
     open_for_merging(v, open, ROUTE(v, times) + v->hit_latency + wait);
-    return missing;
-}
-
-ALWAYS_INLINE void tally_read(l2_tally *tally, uint32_t sectors, uint32_t missing) {
-    if (missing == MERGED) {
-        tally->merged = (uint8_t)sectors;
-    } else {
-        tally->read = (uint8_t)sectors;
-        tally->read_hits = (uint8_t)(sectors & ~missing);
-    }
 }
 
 // Never across a step, or the length of windows would matter.
 ALWAYS_INLINE bool joins(const visit *v, const message *first, const message *next) {
-    return next < v->end && UNLIKELY(next->line == first->line) && next->sm == first->sm &&
-           next->kind == L2_READ && !(next->sectors & ROUTE(v, sectors)) &&
+    return UNLIKELY(next->line == first->line) && next->sm == first->sm && next->kind == L2_READ &&
+           !(next->sectors & ROUTE(v, sectors)) &&
            next->cycle / STEP_CYCLES == first->cycle / STEP_CYCLES &&
            (uint64_t)(next->cycle - first->cycle) < v->l2->gpu->l1.join_cycles;
 }
@@ -174,13 +163,11 @@ ALWAYS_INLINE void read_joined(visit *v) {
         ROUTE(v, read_keys) += last->sectors * GOLDEN_RATIO;
     }
     ROUTE(v, open_reads) = (uint32_t)hash_below(ROUTE(v, read_keys), OPEN_READS);
-    uint32_t missing = read_line(v);
-    tally_read(TALLY(v), first->sectors, missing);
-    while (first++ < last) {
-        v->number++;
-        *TALLY(v) = (l2_tally){0};
-        tally_read(TALLY(v), first->sectors, missing);
-    }
+    size_t whole = v->number;
+    start_tally(v->tallies, whole, L2_READ, ROUTE(v, sectors));
+    read_line(v);
+    while (first++ < last)
+        split_tally(v->tallies, whole, ++v->number, first->sectors);
 }
 
 // The other partition's copy of what is being changed at home.
@@ -209,7 +196,7 @@ ALWAYS_INLINE void write_line(visit *v) {
         copy->flags |= LINE_IS_COPY;
     }
     cache_line *line = enter(v, home_side(v), v->l2->dirty_credit);
-    uint8_t sectors = TALLY(v)->written = (uint8_t)ROUTE(v, sectors);
+    uint8_t sectors = (uint8_t)ROUTE(v, sectors);
     uint8_t lacking = sectors & (uint8_t) ~(line->valid | line->dirty);
     if (write_to(v, line))
         TALLY(v)->allocated = lacking;
@@ -218,7 +205,7 @@ ALWAYS_INLINE void write_line(visit *v) {
 }
 
 ALWAYS_INLINE void change_line(visit *v) {
-    uint8_t sectors = TALLY(v)->changed = (uint8_t)ROUTE(v, sectors);
+    uint8_t sectors = (uint8_t)ROUTE(v, sectors);
     drop_copy(v);
     cache_line *line = enter(v, home_side(v), 0);
     fetch(v, line, v->l2->fetched[sectors & ~(uint32_t)line->valid], 0, 0);
@@ -244,14 +231,13 @@ ALWAYS_INLINE void describe_access(visit *v, const message *m, uint64_t tick) {
 ALWAYS_INLINE void serve_next(visit *v) {
     const message *m = &v->batch[v->number];
     uint32_t kind = ROUTE(v, kinds);
-    *TALLY(v) = (l2_tally){0};
     v->cache->tick++;
     if (!v->usual)
         describe_access(v, m, v->cache->tick);
     if (kind == L2_READ && UNLIKELY(joins(v, m, m + 1)))
         read_joined(v);
     else if (kind == L2_READ)
-        tally_read(TALLY(v), ROUTE(v, sectors), read_line(v));
+        read_line(v);
     else if (kind == L2_WRITE)
         write_line(v);
     else if (kind == L2_ATOMIC)
@@ -272,7 +258,7 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
     const gpu *g = l2->gpu;
     l2_slice *slice = &l2->slices[number];
     routes batch_routes;
-    l2_tally tallies[MOST_TALLIES];
+    l2_tallies tallies;
     visit v = {form,
                usual,
                l2,
@@ -284,23 +270,28 @@ ALWAYS_INLINE void serve_all(l2_cache *l2, uint32_t number, const message_list *
                (uint32_t)g->l2.hit_latency,
                (uint32_t)g->l2.merged_reads - 1,
                messages->items,
-               messages->items + messages->count,
                &batch_routes,
-               tallies,
+               &tallies,
                .access = &(ws_access){0},
                .absent = &(cache_line){0}};
     cache_warm(&slice->cache, messages->count);
     if (messages->count > OPEN_READS / 16)
         read_through(span_between(slice->open_reads, slice->open_lines + OPEN_READS));
-    for (; v.batch < v.end; v.batch += v.number) {
-        size_t count = MIN(ROUTE_BATCH, (size_t)(v.end - v.batch));
+    for (const message *end = v.batch + messages->count; v.batch < end; v.batch += v.number) {
+        size_t count = MIN(ROUTE_BATCH, (size_t)(end - v.batch));
         find_routes(l2, number, usual ? INDEX_HASH : l2->shape.index, v.batch, count, v.routes);
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            start_tally(&tallies, i, batch_routes.kinds[i], batch_routes.sectors[i]);
         cache_reserve_ticks(&slice->cache, ROUTE_BATCH, form);
+        cache copy = slice->cache; // which the compiler need not read again after each store
+        v.cache = usual ? &copy : &slice->cache;
         for (v.number = 0; v.number < count; v.number++)
             serve_next(&v);
-        count_tallies(tallies, v.batch, v.number, rows, l2->has_one_row);
+        slice->cache.tick = v.cache->tick;
+        count_tallies(&tallies, v.batch, v.number, rows, l2->has_one_row);
         if (l2->watch)
-            report_misses(l2, number, tallies, v.batch, v.number);
+            report_misses(l2, number, tallies.sectors, v.batch, v.number);
     }
 }
 

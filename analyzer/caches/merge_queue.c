@@ -96,7 +96,8 @@ const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard) {
         }
     }
     uint32_t total = to_starts(places, steps);
-    VECTOR_RESERVE(*merged, total);
+    VECTOR_RESERVE(*merged, total + 1);
+    merged->items[total] = (message){.sm = MAX_MODEL_SMS};
     merged->count = total;
     message *sorted = merged->items;
     for (uint32_t i = 0; i < count; i++)

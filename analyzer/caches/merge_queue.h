@@ -51,7 +51,7 @@ size_t merge_queue_count(const merge_queue *q);
 
 // Posting is VECTOR_PUSH to `q->sms[sm].log`. A window then ends with these three steps; the first
 // two may each run in parallel, and sealing twice does no harm. A collected list is valid until its
-// thread collects another.
+// thread collects another. Past the end of one that is not empty lies a message from no SM.
 void merge_queue_seal(merge_queue *q, uint32_t sm);
 const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard);
 void merge_queue_clear(merge_queue *q);
