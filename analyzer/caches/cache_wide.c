@@ -63,6 +63,11 @@ void wide_replace(wide_index *w, const uint64_t *evicted, uint64_t line, uint32_
 }
 
 uint32_t wide_find_or_add(wide_index *w, uint64_t line, uint32_t slot) {
+    enum { FIRST_BUCKETS = 1 << 10, FEW_BUCKETS = 1 << 16 };
+    // Doubling a small map over and over costs as much as using it.
+    khint_t buckets = kh_n_buckets(w->map);
+    if (!w->ways && kh_size(w->map) >= w->map->upper_bound && buckets < FEW_BUCKETS)
+        kh_resize(slots, w->map, MAX(4 * buckets, FIRST_BUCKETS));
     int added = 0;
     khint_t at = kh_put(slots, w->map, line, &added);
     if (added)
