@@ -25,7 +25,7 @@ static inline void read_through(memory_span span) {
 
 // The next few lines, beside other work, and no nearer than the CPU's second level.
 ALWAYS_INLINE void prefetch_more(memory_span *span, size_t lines) {
-    if (span->end - span->begin < (ptrdiff_t)lines * CPU_LINE_BYTES)
+    if (span->begin >= span->end)
         return;
 #pragma GCC unroll 16
     for (size_t line = 0; line < lines; line++)

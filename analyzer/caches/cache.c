@@ -28,21 +28,21 @@ cache cache_of(const ws_policy *policy, const double *values, uint32_t number) {
 // One block, aligned so that a set spans as few of the CPU's lines as it can. All that a look-up
 // reads comes before `written`.
 static void make_room(cache *c, size_t slots) {
-    size_t lru_sets = c->form == FORM_LRU ? c->shape.sets : 0, pools = c->form == FORM_POOL;
-    size_t ranked = pools || lru_sets ? 0 : slots, prints = ranked + ranked % 2 + MATCH_WIDTH;
-    size_t bytes = slots * (sizeof *c->lines + sizeof *c->written) + lru_sets * sizeof(lru_set) +
-                   ranked * sizeof *c->ranks + pools * sizeof *c->pool +
-                   prints * sizeof *c->prints + CPU_LINE_BYTES;
+    bool is_pool = c->form == FORM_POOL;
+    size_t lru_sets = c->form == FORM_LRU ? c->shape.sets : 0;
+    size_t ranked = is_pool || lru_sets ? 0 : slots, prints = ranked + ranked % 2 + MATCH_WIDTH;
+    size_t line_bytes = is_pool ? sizeof *c->pool : slots * sizeof *c->lines;
+    size_t bytes = line_bytes + lru_sets * sizeof(lru_set) + ranked * sizeof *c->ranks +
+                   prints * sizeof *c->prints + slots * sizeof *c->written + CPU_LINE_BYTES;
     if (bytes > c->memory_bytes) {
         free(c->memory);
         c->memory = reallocate(NULL, c->memory_bytes = bytes, 1);
     }
     c->capacity = slots;
     c->lines = (cache_line *)((char *)c->memory + -(uintptr_t)c->memory % CPU_LINE_BYTES);
-    c->lru_sets = (lru_set *)(c->lines + slots);
+    c->lru_sets = (lru_set *)((char *)c->lines + line_bytes);
     c->ranks = (uint64_t *)(c->lru_sets + lru_sets);
-    c->pool = (line_pool *)(c->ranks + ranked);
-    c->prints = (uint16_t *)(c->pool + pools);
+    c->prints = (uint16_t *)(c->ranks + ranked);
     c->written = (uint32_t *)(c->prints + prints);
 }
 
@@ -93,7 +93,7 @@ static void empty_sets(cache *c) {
 
 static void empty_pool(cache *c) {
     make_room(c, POOL_MOST_LINES);
-    *c->pool = pool_of(c->shape.sets * c->shape.ways);
+    pool_empty(c->pool, c->shape.sets * c->shape.ways);
 }
 
 void cache_reset(cache *c, cache_shape shape) {
@@ -118,12 +118,23 @@ void cache_reset(cache *c, cache_shape shape) {
         policy->start(c->state, &(ws_cache){shape.sets, shape.ways, c->number, c->values});
 }
 
+// Without a branch for each way, which could not be predicted.
+static void rank_first_ways(lru_set *set, int16_t count, uint16_t rank) {
+#pragma omp simd
+    for (int16_t way = 0; way < MATCH_WIDTH; way++)
+        set->ranks[way] = way < count ? rank : 0;
+}
+
 void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit) {
-    const cache_form form = c->form;
     c->tick++;
-    for (uint32_t set = 0, ways = c->shape.ways; set < c->shape.sets; set++)
-        for (uint32_t way = 0; way < MIN(counts[set], ways); way++)
-            cache_rank(c, (line_use){.place.set = set, .credit = credit}, way, true, form);
+    for (uint32_t set = 0; set < c->shape.sets; set++) {
+        uint32_t count = MIN(counts[set], c->shape.ways);
+        if (c->form == FORM_LRU)
+            rank_first_ways(&c->lru_sets[set], (int16_t)count, cache_short_rank(c, credit));
+        else
+            for (uint32_t way = 0; way < count; way++)
+                cache_rank(c, (line_use){.place.set = set, .credit = credit}, way, true, c->form);
+    }
 }
 
 cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
@@ -140,11 +151,6 @@ cache_entry cache_grow(cache *c, uint64_t line, bool may_allocate) {
 void cache_prefetch_grown(const cache *c, const line_access *lines, const line_access *end) {
     for (const line_access *part = lines; part < end; part++)
         wide_prefetch(c->wide, part->line);
-    for (const line_access *part = lines; part < end; part++) {
-        uint32_t slot = wide_find(c->wide, part->line);
-        if (slot != NO_SLOT)
-            __builtin_prefetch(&c->lines[slot]);
-    }
 }
 
 memory_span cache_tags(const cache *c) {

@@ -34,9 +34,11 @@ typedef struct {
     uint16_t *prints; // 0 in an empty way
     uint64_t *ranks;
     lru_set *lru_sets; // in place of those two
-    cache_line *lines;
+    union {
+        cache_line *lines;
+        line_pool *pool; // which begins with its lines
+    };
     uint32_t *written; // see cache_written
-    line_pool *pool;
     uint64_t tick, rank_origin, renumber_at;
     uint64_t most_credit; // set before the first reset, if a use may earn any
     cache_shape shape;
@@ -153,12 +155,16 @@ typedef struct {
     bool may_allocate;
 } line_use;
 
+ALWAYS_INLINE uint16_t cache_short_rank(const cache *c, uint64_t credit) {
+    return (uint16_t)(c->tick + credit - c->rank_origin);
+}
+
 ALWAYS_INLINE void cache_rank(cache *c, line_use use, size_t way, bool filled, cache_form form) {
-    uint64_t rank = c->tick + use.credit;
     if (form == FORM_LRU) {
-        c->lru_sets[use.place.set].ranks[way] = (uint16_t)(rank - c->rank_origin);
+        c->lru_sets[use.place.set].ranks[way] = cache_short_rank(c, use.credit);
         return;
     }
+    uint64_t rank = c->tick + use.credit;
     uint64_t *ranks = c->ranks + (size_t)use.place.set * cache_ways(c, form);
     __auto_type hook = filled ? c->policy->rank_on_fill : c->policy->rank_on_hit;
     if (hook)

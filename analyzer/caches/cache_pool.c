@@ -123,8 +123,10 @@ static void fill_tables(void) {
     free(n);
 }
 
-line_pool pool_of(uint32_t lines) {
+void pool_empty(line_pool *pool, uint32_t free_lines) {
     static once_flag once = ONCE_FLAG_INIT;
     call_once(&once, fill_tables);
-    return (line_pool){.free_lines = lines};
+    pool->free_lines = free_lines;
+    pool->pointer = 0;
+    memset(pool->states, 0, sizeof pool->states);
 }

@@ -25,13 +25,13 @@ typedef struct {
 extern pool_state pool_states[];
 extern uint16_t pool_hash[2][POOL_SETS];
 
-// A set's four lines fill one line of the CPU's cache.
 typedef struct {
+    cache_line lines[POOL_MOST_LINES]; // a set's four fill one line of the CPU's cache
     uint32_t free_lines, pointer;
     uint16_t states[POOL_SETS];
 } line_pool;
 
-line_pool pool_of(uint32_t lines);
+void pool_empty(line_pool *pool, uint32_t free_lines);
 
 // The hardware numbers its sets by another form of the hash, so in ours the pointer's order is
 // mixed. The sets are stored in that order, which lets the CPU fetch them ahead of it.
@@ -52,9 +52,8 @@ ALWAYS_INLINE line_in_set pool_locate(uint64_t line) {
 }
 
 // NULL if the line is missing. Else `*way` is set.
-ALWAYS_INLINE cache_line *pool_find(const line_pool *pool, cache_line *lines, size_t set,
-                                    uint64_t line, size_t *way) {
-    lines += set * POOL_WAYS;
+ALWAYS_INLINE cache_line *pool_find(line_pool *pool, size_t set, uint64_t line, size_t *way) {
+    cache_line *lines = pool->lines + set * POOL_WAYS;
     uint64_t found = simd_match_pairs(lines, line) & pool_states[pool->states[set]].present;
     if (!found)
         return NULL;
@@ -63,17 +62,16 @@ ALWAYS_INLINE cache_line *pool_find(const line_pool *pool, cache_line *lines, si
 }
 
 // Of a set that has a line.
-ALWAYS_INLINE cache_line *pool_evict(line_pool *pool, cache_line *lines, size_t set, uint32_t now) {
+ALWAYS_INLINE cache_line *pool_evict(line_pool *pool, size_t set, uint32_t now) {
     const pool_state *state = &pool_states[pool->states[set]];
-    lines += set * POOL_WAYS;
+    cache_line *lines = pool->lines + set * POOL_WAYS;
     uint16_t after = state->after_eviction[simd_within_of_quads(lines, now + 1, LONGEST_WAIT)];
     pool->states[set] = after;
     return &lines[__builtin_ctz(state->present ^ pool_states[after].present) / 2];
 }
 
 // Frees a way of the set if it has none, and a line of data. Returns the victim, if any.
-ALWAYS_INLINE cache_line *pool_make_room(line_pool *pool, cache_line *lines, size_t set,
-                                         uint32_t now) {
+ALWAYS_INLINE cache_line *pool_make_room(line_pool *pool, size_t set, uint32_t now) {
     const pool_state *state = &pool_states[pool->states[set]];
     if (pool->free_lines && state->free_way < POOL_WAYS) {
         pool->free_lines--;
@@ -85,7 +83,7 @@ ALWAYS_INLINE cache_line *pool_make_room(line_pool *pool, cache_line *lines, siz
     while (UNLIKELY(!pool->states[giver]))
         giver = pointer = (pointer + 1) % POOL_SETS;
     pool->pointer = (uint32_t)pointer;
-    return pool_evict(pool, lines, giver, now);
+    return pool_evict(pool, giver, now);
 }
 
 typedef struct {
@@ -97,10 +95,10 @@ typedef struct {
     bool goes_first; // the line is left as its set's next victim
 } pool_access;
 
-ALWAYS_INLINE cache_entry pool_use(line_pool *pool, cache_line *lines, pool_access a) {
+ALWAYS_INLINE cache_entry pool_use(line_pool *pool, pool_access a) {
     uint16_t *state = &pool->states[a.set];
     size_t way = 0;
-    cache_line *line = pool_find(pool, lines, a.set, a.line, &way);
+    cache_line *line = pool_find(pool, a.set, a.line, &way);
     if (line) {
         if (a.goes_first || !(a.needed & ~(uint32_t)line->valid))
             *state = pool_states[*state].after_hit[way][a.goes_first];
@@ -108,8 +106,8 @@ ALWAYS_INLINE cache_entry pool_use(line_pool *pool, cache_line *lines, pool_acce
     }
     if (!a.may_allocate)
         return (cache_entry){.missed = true};
-    cache_line *victim = pool_make_room(pool, lines, a.set, a.now);
-    line = &lines[a.set * POOL_WAYS + pool_states[*state].free_way];
+    cache_line *victim = pool_make_room(pool, a.set, a.now);
+    line = &pool->lines[a.set * POOL_WAYS + pool_states[*state].free_way];
     *state = pool_states[*state].after_fill[a.goes_first];
     return (cache_entry){NOT_NULL(line), victim, true, victim};
 }

@@ -24,6 +24,8 @@ typedef struct {
     const request *q;
     counters *counts;
     uint64_t now, base_line;
+    uint64_t backlog;      // of fills, in fractions of a cycle from now
+    message *next_message; // if `usual`, and there is a log: in it, with room for the request
     uint32_t hints;
     uint64_t label; // what all of its messages have in common
     ws_access *access;
@@ -46,10 +48,8 @@ ALWAYS_INLINE void compose(message *m, const visit *v, l2_operation operation, l
                IN_LABEL(shard, shard);
 }
 
-// To a log that has room.
-ALWAYS_INLINE void post(const visit *v, l2_operation operation, line_access part) {
+ALWAYS_INLINE void post(message *m, const visit *v, l2_operation operation, line_access part) {
     enum { MESSAGES_AHEAD = 32 };
-    message *m = &v->l1->log->items[v->l1->log->count++];
     __builtin_prefetch(m + MESSAGES_AHEAD, 1); // another core may have read the log last
     compose(m, v, operation, part);
 }
@@ -57,11 +57,11 @@ ALWAYS_INLINE void post(const visit *v, l2_operation operation, line_access part
 ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
     l1_cache *l1 = v->l1;
     if (v->usual) {
-        if (LIKELY(l1->log))
-            post(v, operation, part);
+        if (LIKELY(v->next_message))
+            post(v->next_message++, v, operation, part);
     } else if (is_laid_out_as_l2(l1)) {
         VECTOR_RESERVE(*l1->log, 1);
-        post(v, operation, part);
+        post(&l1->log->items[l1->log->count++], v, operation, part);
     } else if (l1->l2) {
         message m;
         compose(&m, v, operation, part);
@@ -76,9 +76,8 @@ ALWAYS_INLINE void send(visit *v, l2_operation operation, line_access part) {
 ALWAYS_INLINE uint32_t ask(visit *v, uint64_t line, uint32_t sectors) {
     l1_cache *l1 = v->l1;
     send(v, L2_READ, (line_access){line, sectors, 0});
-    uint64_t now = v->now << FILL_FRACTION_BITS;
-    l1->fills_free_at = MAX(l1->fills_free_at, now) + l1->fill_costs[lane_count(sectors)];
-    return (uint32_t)((l1->fills_free_at - now) >> FILL_FRACTION_BITS) + l1->fill_latency;
+    v->backlog += l1->fill_costs[lane_count(sectors)];
+    return (uint32_t)(v->backlog >> FILL_FRACTION_BITS) + l1->fill_latency;
 }
 
 // For a line's first sectors. Returns the cycles until they arrive.
@@ -145,10 +144,9 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
         return (line_outcome){.told.victim = NO_SLOT};
     cache_entry e =
         v->form == FORM_POOL
-            ? pool_use(c->pool, c->lines,
-                       (pool_access){line, v->at.set, (uint32_t)v->now, needed,
-                                     may_allocate && !(v->hints & HINTS_NO_LINE),
-                                     v->hints & HINTS_GOES_FIRST})
+            ? pool_use(c->pool, (pool_access){line, v->at.set, (uint32_t)v->now, needed,
+                                              may_allocate && !(v->hints & HINTS_NO_LINE),
+                                              v->hints & HINTS_GOES_FIRST})
             : cache_use(c, (line_use){place, line, v->access, 0, may_allocate}, v->form);
     line_outcome o = {e.line, {.victim = NO_SLOT, .missed = e.missed}};
     if (!v->usual && e.evicts) {
@@ -156,7 +154,7 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
         o.told.victim_line = e.victim->tag;
         write_back(v, e.victim);
     }
-    if (e.missed && e.line)
+    if (e.missed && e.line && (!v->usual || v->q->site->kind != WS_LOAD)) // else load_line does
         line_start(e.line, line, 0, (uint32_t)v->now, 0);
     if (!v->usual && e.line && c->policy->flags & WS_ALWAYS_HITS) {
         e.line->valid = UINT8_MAX;
@@ -169,7 +167,7 @@ ALWAYS_INLINE line_outcome enter(visit *v, uint64_t line, uint32_t needed, bool 
 ALWAYS_INLINE line_outcome go_past(visit *v, line_access part, bool forgets) {
     const cache *c = &v->l1->cache;
     cache_line *line = v->form == FORM_POOL && forgets
-                           ? pool_find(c->pool, c->lines, v->at.set, part.line, &(size_t){0})
+                           ? pool_find(c->pool, v->at.set, part.line, &(size_t){0})
                            : NULL;
     if (line) {
         write_back(v, line);
@@ -299,6 +297,26 @@ ALWAYS_INLINE uint64_t change(visit *v) {
     return v->now + v->l1->fill_latency;
 }
 
+// The backlog and the end of the log change with each miss, so the visit keeps them meanwhile.
+ALWAYS_INLINE uint64_t serve_lines(visit *v) {
+    l1_cache *l1 = v->l1;
+    const uint64_t now = v->now << FILL_FRACTION_BITS;
+    // Only the preset's own L1 holds the SM back, so another's backlog is cut to its length.
+    v->backlog =
+        MIN(MAX(l1->fills_free_at, now) - now, (uint64_t)l1->fill_backlog << FILL_FRACTION_BITS);
+    message_list *log = l1->log;
+    if (v->usual && LIKELY(log)) {
+        VECTOR_RESERVE(*log, v->q->line_count);
+        v->next_message = log->items + log->count;
+    }
+    ws_kind kind = v->q->site->kind;
+    uint64_t done = kind == WS_LOAD ? load(v) : (kind == WS_STORE ? store(v) : change(v));
+    l1->fills_free_at = now + v->backlog;
+    if (v->next_message)
+        l1->log->count = (size_t)(v->next_message - l1->log->items);
+    return done;
+}
+
 // Returns when the warp has what it asked for. The request's lines count from `base_line`,
 // and the first is `first`.
 ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_line,
@@ -327,10 +345,5 @@ ALWAYS_INLINE uint64_t l1_serve(l1_cache *l1, const request *q, uint64_t base_li
                             .request_lines = q->line_count,
                             .warp_age = q->warp_age,
                             .resident_warps = q->resident_warps};
-    // Only the preset's own L1 holds the SM back, so another's backlog is cut to its length.
-    l1->fills_free_at = MIN(l1->fills_free_at, (q->time + l1->fill_backlog) << FILL_FRACTION_BITS);
-    if (usual && LIKELY(l1->log))
-        VECTOR_RESERVE(*l1->log, q->line_count);
-    ws_kind kind = q->site->kind;
-    return kind == WS_LOAD ? load(&v) : (kind == WS_STORE ? store(&v) : change(&v));
+    return serve_lines(&v);
 }

@@ -19,12 +19,15 @@ static uint32_t earliest_warp(const sm_state *sm) {
     return simd_lowest(sm->ready_at, MAX_SM_WARPS, UINT64_MAX);
 }
 
+ALWAYS_INLINE uint64_t ready_warps(const sm_state *sm) {
+    return simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
+}
+
 // In round-robin order, each warp that is ready when a round begins goes once. If none is ready,
 // the clock moves on; if that takes it to `until`, there is no warp.
 ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint64_t until) {
     if (!sm->turn && sm->next_turn) {
-        sm->turn =
-            sm->next_turn | simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
+        sm->turn = sm->next_turn | (LIKELY(context->takes_turns) ? ready_warps(sm) : 0);
         sm->next_turn = 0;
     } else if (!sm->turn) {
         uint16_t wake = simd_least_of_64(sm->wakes);
@@ -35,7 +38,7 @@ ALWAYS_INLINE uint32_t choose_warp(sm_state *sm, const sm_context *context, uint
             return NO_WARP;
         if (UNLIKELY(context->follows_times))
             return earliest_warp(sm);
-        uint64_t ready = simd_at_most_of_64(sm->wakes, (uint16_t)(sm->clock - sm->wake_window));
+        uint64_t ready = ready_warps(sm);
         if (UNLIKELY(!context->takes_turns))
             return sm->last_warp =
                        ready >> sm->last_warp & 1 ? sm->last_warp : oldest_of(sm, ready);
@@ -105,9 +108,8 @@ ALWAYS_INLINE void step(const stint *s, const instruction *i) {
         sm_reach_barrier(sm, context, warp);
     } else {
         const record *next = run->begin;
-        uint64_t *turn = context->takes_turns ? &sm->next_turn : &sm->turn;
         if (i->does.kind == WS_LOAD)
-            *turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
+            sm->next_turn |= (uint64_t)overlaps(context, i->site, listed, next) << warp;
         sm_set_ready(sm, warp, sm_issue_time(context, next, ready_at));
     }
     foresee(s, warp, run->begin);
