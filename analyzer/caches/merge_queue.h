@@ -8,7 +8,7 @@
 #include "base/cpu_cache.h"
 
 enum { WINDOW_CYCLES = 8192, LONGEST_WINDOW_CYCLES = 4 * WINDOW_CYCLES };
-enum { STEP_CYCLES = 32, MAX_SHARDS = MAX_L2_SLICES };
+enum { MAX_SHARDS = MAX_L2_SLICES };
 
 // The queue reads only `cycle` and `shard`.
 typedef struct {

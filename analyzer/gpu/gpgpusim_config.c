@@ -2,7 +2,6 @@
 // strings are parsed by it in gpu-cache.h. As there, the last of a repeated option holds.
 #include "analyzer/gpu/gpgpusim_config.h"
 
-#include "analyzer/caches/merge_queue.h"
 #include "base/number.h"
 
 #include <ctype.h>

@@ -6,6 +6,7 @@
 
 enum { MAX_MODEL_SMS = 1024, MAX_SM_WARPS = 64, MAX_PARTITIONS = 2, MAX_CARVEOUTS = 16 };
 enum { MAX_GPCS = 64, MAX_L2_SLICES = 256 };
+enum { STEP_CYCLES = 32 }; // L2 takes what the SMs ask within one step in the order of the SMs
 
 typedef enum { INDEX_MODULO, INDEX_HASH } set_index;
 

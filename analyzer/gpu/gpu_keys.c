@@ -1,5 +1,4 @@
 // Every setting of a GPU, defined once for presets, --set, saved results and `list settings`.
-#include "analyzer/caches/merge_queue.h"
 #include "analyzer/gpu/gpu.h"
 #include "base/number.h"
 #include "base/suggest.h"

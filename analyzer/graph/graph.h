@@ -1,8 +1,8 @@
 // The block locality graph of each selected launch, or between the blocks of two.
 #pragma once
 
-#include "analyzer/graph/weigh.h"
 #include "analyzer/replay/replay.h"
+#include "analyzer/sharing/weigh.h"
 
 typedef enum { UNIT_LINE, UNIT_SECTOR, UNIT_WORD, GRAPH_UNITS } graph_unit;
 extern const char *const graph_unit_names[GRAPH_UNITS];

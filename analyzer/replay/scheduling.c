@@ -1,8 +1,8 @@
 #include "analyzer/replay/scheduling.h"
 
 #include "analyzer/footprint/memory_budget.h"
-#include "analyzer/graph/weigh.h"
 #include "analyzer/replay/machine.h"
+#include "analyzer/sharing/weigh.h"
 #include "analyzer/trace_notes.h"
 #include "base/demangle.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/graph/weigh.h"
+#include "analyzer/sharing/weigh.h"
 
 #include "analyzer/footprint/memory_budget.h"
 #include "base/sort.h"

@@ -2,7 +2,7 @@
 // too many users, "crowded" ones, cannot all be counted.
 #pragma once
 
-#include "analyzer/graph/sharing.h"
+#include "analyzer/sharing/sharing.h"
 #include "policies/block_graph.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Blocks are read in order. Each line points to the set of blocks that have used it so far, and the
 // sets form a tree: a set is its parent and one more block. So lines with the same users share one
 // set, and a table that every block reads costs a set per block, whatever its size.
-#include "analyzer/graph/sharing.h"
+#include "analyzer/sharing/sharing.h"
 
 #include "analyzer/footprint/memory_budget.h"
 #include "analyzer/lanes/coalesce.h"
