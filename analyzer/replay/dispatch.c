@@ -113,8 +113,9 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
                     .parallel = m->threads > 1 && records >= FEWEST_PARALLEL_RECORDS};
     if (!dealer_begin(&d.dealer, m, launch, error))
         return false;
-    for (const sm_state *sm = m->sms; sm < m->sms + d.sms; sm++)
-        d.memory[sm->number] = (sm_memory){span_between(sm, sm + 1), cache_tags(&sm->l1s->cache)};
+    for (const sm_state *sm = m->sms; sm < m->sms + d.sms; sm++) // a spare L1 has no tags
+        d.memory[sm->number] = (sm_memory){span_between(sm, sm + 1), cache_tags(&sm->l1s[0].cache),
+                                           cache_tags(&sm->l1s[1].cache)};
     context->follows_times = d.dealer.setup.follows_times;
     context->first_time = d.dealer.setup.first_time;
     bool guesses = !context->follows_times && !(context->launch->flags & WS_LAUNCH_NO_PCS);

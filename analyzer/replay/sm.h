@@ -63,6 +63,7 @@ typedef struct {
 // The memory that an SM works on.
 typedef struct {
     memory_span state, tags;
+    memory_span follower_tags; // of the second L1, if there is one
 } sm_memory;
 
 // What one thread works with.

@@ -77,10 +77,12 @@ ALWAYS_INLINE void prefetch_records(const record *next, bool listed) {
 }
 
 // Fetching the next SM's memory a few lines with each record hides the wait for it.
-ALWAYS_INLINE void prefetch_upcoming(sm_memory *upcoming) {
+ALWAYS_INLINE void prefetch_upcoming(sm_memory *upcoming, bool alone) {
     enum { STATE_LINES = 2, TAG_LINES = 4 };
     prefetch_more(&upcoming->state, STATE_LINES);
     prefetch_more(&upcoming->tags, TAG_LINES);
+    if (!alone)
+        prefetch_more(&upcoming->follower_tags, TAG_LINES);
 }
 
 ALWAYS_INLINE void step(const stint *s, const instruction *i) {
@@ -124,7 +126,7 @@ ALWAYS_INLINE void run_until(const stint *s, uint64_t window_end) {
         uint32_t warp = choose_warp(sm, s->context, until);
         if (warp == NO_WARP)
             continue;
-        prefetch_upcoming(&s->worker->upcoming);
+        prefetch_upcoming(&s->worker->upcoming, s->alone);
         const record *r = sm->warps[warp].run.begin;
         const ws_site *site = &s->context->sites[r->site];
         if (sm->foreseen[warp].is_plain_load)
