@@ -127,7 +127,7 @@ def dinero(b: Bench) -> None:
 
 
 def libcachesim(b: Bench) -> None:
-    b.board.heading("--policy belady against libCacheSim's, one core: generated traces")
+    b.board.heading("--policy belady against libCacheSim's with 8,192 sectors, one core")
     if not shutil.which("cachesim"):
         b.board.skip("libCacheSim", "cachesim is not on PATH")
         return
@@ -135,13 +135,14 @@ def libcachesim(b: Bench) -> None:
     paths = [b.scratch / "sectors.oracleGeneral", b.scratch / "data/trace.oracleGeneral.bin"]
     paths[1].parent.mkdir()
     paths[1].symlink_to(paths[0])
-    theirs = 0.0
-    for trace in b.sets["generated"]:
-        b.peer_input("oracle", trace, paths[0])
-        options = ["oracleGeneral", "belady", "8192", "--ignore-obj-size", "1"]
-        theirs += min(measure(["cachesim", p, *options], cwd=b.scratch).seconds for p in paths)
-    ours = b.cost("analyze --policy belady", b.sets["generated"]).seconds
-    b.board.figure("warpsight over libCacheSim with 8,192 sectors", theirs / ours, "x", at_least=5)
+    options = ["oracleGeneral", "belady", "8192", "--ignore-obj-size", "1"]
+    for name, traces in b.sets.items():
+        ours, theirs = 0.0, 0.0
+        for trace in traces:
+            b.peer_input("oracle", trace, paths[0])
+            theirs += min(measure(["cachesim", p, *options], cwd=b.scratch).seconds for p in paths)
+            ours += b.cost("analyze --policy belady", [trace]).seconds
+        b.board.figure(f"{name} traces", theirs / ours, "x", at_least=5)
 
 
 def accelsim(b: Bench) -> None:
