@@ -1,17 +1,25 @@
 #include "traces/wst/frame_cache.h"
 
+#include "base/cpu_cache.h"
+
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 enum { MOST_LENT_SLOTS = 128, SLOTS = 256 + MOST_LENT_SLOTS }; // each of 256 KiB
 
+// Threads take runs millions of times a second, too often for a lock. So a slot's `usage` counts
+// its holders and the runs that they took in one word. All its loans together are one holder.
+#define HOLDERS ((UINT64_C(1) << 31) - 1)
+#define CLOSED (UINT64_C(1) << 31) // it is free, or being decoded into. Changed only with the lock
+#define RUN_TAKEN (UINT64_C(1) << 32)
+
 typedef struct slot {
+    _Alignas(CPU_LINE_BYTES) _Atomic uint64_t usage;
+    _Atomic uint64_t last_held; // in frames decoded
     decoded_frame decoded;
-    enum { FREE, DECODING, READY } state;
     struct slot *next_free;
-    uint32_t frame, holders, loans;
-    size_t runs_taken;
-    uint64_t last_held;
+    uint32_t frame, loans;
 } slot;
 
 struct frame_cache {
@@ -19,15 +27,16 @@ struct frame_cache {
     size_t launch;
     const launch_index *index;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    slot **slot_of_frame;
+    pthread_cond_t decoded;
+    slot *_Atomic *slot_of_frame;
     const decoded_frame *_Atomic *on_loan; // by frame
     // The frames in which warps start, in the order of the warps. That of the file is not, if
     // several streams wrote it.
     VECTOR(uint32_t) openers;
-    uint32_t *place_of_opener;    // from 1; 0 for any other frame
-    uint32_t asked_end, read_end; // past the furthest opener asked for, and read ahead
-    uint64_t clock;
+    uint32_t *place_of_opener;  // from 1; 0 for any other frame
+    _Atomic uint32_t asked_end; // past the furthest opener asked for
+    uint32_t read_end;          // and read ahead
+    _Atomic uint64_t frames_decoded;
     size_t lent_slots;
     bool keeps; // then each frame has a slot, and the index is `own_index`
     launch_index own_index;
@@ -52,13 +61,13 @@ static void list_openers(frame_cache *c) {
 
 static frame_cache *create(const trace *t, size_t launch, const launch_index *index,
                            size_t slot_count) {
-    frame_cache *c = allocate(1, sizeof *c + slot_count * sizeof(slot));
+    frame_cache *c = allocate_aligned(1, sizeof *c + slot_count * sizeof(slot), _Alignof(slot));
     *c = (frame_cache){t,
                        launch,
                        index,
                        PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                        PTHREAD_COND_INITIALIZER,
-                       NEW(slot *, index->frames.count),
+                       NEW(slot * _Atomic, index->frames.count),
                        NEW(const decoded_frame *_Atomic, index->frames.count),
                        .slot_count = slot_count};
     list_openers(c);
@@ -115,21 +124,26 @@ void frames_forget(trace *t) {
     t->kept_frames = NULL;
 }
 
+// With the lock.
 static void drop(frame_cache *c, slot *s) {
     c->slot_of_frame[s->frame] = NULL;
-    s->state = FREE;
     s->next_free = c->first_free;
     c->first_free = s;
+}
+
+// With the lock. `usage` has no holders, unless one has come since.
+static void drop_if_still(frame_cache *c, slot *s, uint64_t usage) {
+    if (atomic_compare_exchange_strong(&s->usage, &usage, CLOSED))
+        drop(c, s);
 }
 
 static void drop_longest_idle(frame_cache *c) {
     slot *oldest = NULL;
     for (slot *s = c->slots; s < c->slots + c->slot_count; s++)
-        if (s->state == READY && !s->holders && !s->loans &&
-            (!oldest || s->last_held < oldest->last_held))
+        if (!(s->usage & (HOLDERS | CLOSED)) && (!oldest || s->last_held < oldest->last_held))
             oldest = s;
     if (oldest)
-        drop(c, oldest);
+        drop_if_still(c, oldest, oldest->usage & ~HOLDERS);
 }
 
 // NULL if all are in use.
@@ -147,68 +161,92 @@ static slot *vacate(frame_cache *c, uint32_t frame) {
 
 // Gives up the lock while it works.
 static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error) {
-    *s = (slot){s->decoded, DECODING, .frame = frame, .last_held = ++c->clock};
+    s->usage = CLOSED;
+    s->frame = frame;
+    s->last_held = ++c->frames_decoded;
     c->slot_of_frame[frame] = s;
     pthread_mutex_unlock(&c->lock);
     wst_frame stored;
     bool ok = index_read_frame(c->trace, c->launch, c->index->frames.items[frame], &stored,
                                &s->decoded, error);
     pthread_mutex_lock(&c->lock);
-    s->state = READY;
-    if (!ok)
+    if (ok)
+        s->usage = 0;
+    else
         drop(c, s);
-    pthread_cond_broadcast(&c->changed);
+    pthread_cond_broadcast(&c->decoded);
     return ok;
 }
 
-// With the lock.
-static void add_loans(frame_cache *c, slot *s, uint32_t loans) {
-    if (!s->loans) {
+// Without the lock.
+static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
+    size_t runs = s->decoded.runs.count;
+    uint64_t usage = s->usage += runs_taken * RUN_TAKEN - 1;
+    if (c->keeps || usage & HOLDERS || usage / RUN_TAKEN < runs)
+        return;
+    pthread_mutex_lock(&c->lock);
+    drop_if_still(c, s, usage);
+    pthread_mutex_unlock(&c->lock);
+}
+
+// NULL if the frame is not ready. Without the lock, the slot may have gone to another frame.
+static slot *try_to_hold(frame_cache *c, uint32_t frame) {
+    slot *s = c->slot_of_frame[frame];
+    for (uint64_t usage = s ? s->usage : CLOSED; !(usage & CLOSED);) {
+        if (atomic_compare_exchange_weak(&s->usage, &usage, usage + 1)) {
+            atomic_store_explicit(&s->last_held, c->frames_decoded, memory_order_relaxed);
+            return s;
+        }
+    }
+    return NULL;
+}
+
+// With the lock. NULL on failure.
+static slot *hold(frame_cache *c, uint32_t frame, ws_error *error) {
+    slot *s = NULL;
+    while (!(s = try_to_hold(c, frame))) {
+        if (c->slot_of_frame[frame]) {
+            pthread_cond_wait(&c->decoded, &c->lock);
+        } else if ((s = vacate(c, frame))) {
+            if (!decode_into(c, s, frame, error))
+                return NULL;
+        } else { // only with hundreds of threads, and not for long
+            pthread_mutex_unlock(&c->lock);
+            sched_yield();
+            pthread_mutex_lock(&c->lock);
+        }
+    }
+    return s;
+}
+
+// With the lock: turns a hold into a loan.
+static void lend(frame_cache *c, slot *s) {
+    if (s->loans++) {
+        s->usage--;
+    } else {
         c->lent_slots++;
         atomic_store_explicit(&c->on_loan[s->frame], &s->decoded, memory_order_release);
     }
-    s->loans += loans;
 }
 
 const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan,
                                       ws_error *error) {
+    slot *s = *is_loan || c->place_of_opener[frame] > c->asked_end ? NULL : try_to_hold(c, frame);
+    if (s && s->frame == frame)
+        return &s->decoded;
+    if (s)
+        let_go(c, s, 0);
     pthread_mutex_lock(&c->lock);
     c->asked_end = MAX(c->asked_end, c->place_of_opener[frame]);
-    slot *s = NULL;
-    while (!(s = c->slot_of_frame[frame]) || s->state != READY) {
-        slot *vacant = s ? NULL : vacate(c, frame);
-        if (!vacant)
-            pthread_cond_wait(&c->changed, &c->lock);
-        else if (!decode_into(c, vacant, frame, error))
-            break;
-    }
-    if (s) {
-        s->last_held = ++c->clock;
-        *is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS;
-        s->holders += !*is_loan;
-        if (*is_loan)
-            add_loans(c, s, 1);
-    }
+    s = hold(c, frame, error);
+    if (s && (*is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS))
+        lend(c, s);
     pthread_mutex_unlock(&c->lock);
     return s ? &s->decoded : NULL;
 }
 
-// With the lock.
-static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
-    s->runs_taken += runs_taken;
-    if (s->holders || s->loans)
-        return;
-    if (!c->keeps && s->runs_taken >= s->decoded.runs.count)
-        drop(c, s);
-    pthread_cond_broadcast(&c->changed);
-}
-
 void frame_cache_release(frame_cache *c, uint32_t frame, size_t runs_taken) {
-    pthread_mutex_lock(&c->lock);
-    slot *s = c->slot_of_frame[frame];
-    s->holders--;
-    let_go(c, s, runs_taken);
-    pthread_mutex_unlock(&c->lock);
+    let_go(c, c->slot_of_frame[frame], runs_taken);
 }
 
 const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
@@ -217,19 +255,21 @@ const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
 
 void frame_cache_lend(frame_cache *c, uint32_t frame, uint32_t loans) {
     pthread_mutex_lock(&c->lock);
-    add_loans(c, c->slot_of_frame[frame], loans);
+    c->slot_of_frame[frame]->loans += loans;
     pthread_mutex_unlock(&c->lock);
 }
 
 void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t runs_taken) {
     pthread_mutex_lock(&c->lock);
     slot *s = c->slot_of_frame[frame];
-    if (!(s->loans -= loans)) {
+    if (s->loans -= loans) {
+        s->usage++; // to let go of
+    } else {
         c->lent_slots--;
         atomic_store_explicit(&c->on_loan[frame], NULL, memory_order_relaxed);
     }
-    let_go(c, s, runs_taken);
     pthread_mutex_unlock(&c->lock);
+    let_go(c, s, runs_taken);
 }
 
 // With the lock: whether the next opener is within so many bursts of those asked for.
