@@ -43,9 +43,17 @@ static void run_sm(void *context, uint32_t number, int thread) {
             l2_end_posting(m->l2s[h], number);
 }
 
+// Frees the frames that ended blocks were reading. Other threads' books are slow to reach, so in
+// parallel this waits until more frames are to be decoded, or the window ends.
+static void settle_loans(machine *m) {
+    launch_reader_settle(m->context.reader, m->loan_books, (size_t)m->threads);
+}
+
 static void run_in_parallel(dispatcher *d) {
     machine *m = d->machine;
     bool reads_ahead = launch_reader_should_read_ahead(m->context.reader, (uint32_t)m->threads);
+    if (reads_ahead)
+        settle_loans(m);
 #pragma omp parallel
     {
         if (reads_ahead)
@@ -62,11 +70,12 @@ static void run_sms(dispatcher *d) {
     if (!count)
         return;
     work_shares_begin(&m->sm_shares);
-    if (d->parallel && count > 1)
+    if (d->parallel && count > 1) {
         run_in_parallel(d);
-    else
+    } else {
         work_shares_run(&m->sm_shares, 0, run_sm, d);
-    launch_reader_settle(m->context.reader, m->loan_books, (size_t)m->threads);
+        settle_loans(m);
+    }
 }
 
 // Where little happens, longer windows save on their fixed costs. No result depends on their
@@ -126,6 +135,7 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
         context->window_start = next - next % WINDOW_CYCLES;
         context->window_end = context->window_start + cycles;
         next = run_window(&d);
+        settle_loans(m);
         cycles = next_window_cycles(m);
         ok = failure_report(&context->failure, error) && machine_end_window(m, d.parallel, error);
     }
