@@ -29,6 +29,7 @@ l2_cache *l2_new(const gpu *g, const choice *policy, future *futures, bool recor
     if (lru)
         l2->dirty_credit = (uint64_t)l2->slice_sets * l2->shape.ways * g->l2.dirty_credit / 100;
     l2->queue = merge_queue_new((uint32_t)g->sms, l2->slice_count);
+    l2->put_off = merge_queue_new((uint32_t)g->sms, l2->slice_count);
     l2->slice_shares = work_shares_new(l2->slice_count, (uint32_t)omp_get_max_threads());
     l2->slices = NEW(l2_slice, l2->slice_count);
     for (uint32_t i = 0; i < l2->slice_count; i++) {
@@ -55,6 +56,7 @@ void l2_free(l2_cache *l2) {
     for (uint32_t i = 0; i < l2->slice_count; i++)
         cache_free(&l2->slices[i].cache);
     merge_queue_free(&l2->queue);
+    merge_queue_free(&l2->put_off);
     work_shares_free(&l2->slice_shares);
     free(l2->slices);
     free(l2);
@@ -102,32 +104,53 @@ void l2_end_posting(l2_cache *l2, uint32_t sm) {
 
 typedef struct {
     l2_cache *l2;
+    const merge_queue *queue;
     counters *const *rows;
 } draining;
 
 static void drain_slice(void *context, uint32_t slice, int thread) {
     const draining *d = context;
     l2_server *serve = ISA_BEST(l2_serve);
-    serve(d->l2, slice, merge_queue_collect(&d->l2->queue, slice),
+    serve(d->l2, slice, merge_queue_collect(d->queue, slice),
           d->rows ? d->rows[thread] : &(counters){0});
+}
+
+static void begin_serving(l2_cache *l2, merge_queue *queue, uint64_t start, uint64_t end) {
+    l2->window_start = start;
+    queue->window_cycles = (uint32_t)(end - start);
+    work_shares_begin(&l2->slice_shares);
+}
+
+static bool is_worth_sharing(const merge_queue *queue) {
+    enum { FEWEST_PARALLEL_MESSAGES = 512 };
+    return merge_queue_count(queue) >= FEWEST_PARALLEL_MESSAGES;
 }
 
 void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters *const *rows,
               bool parallel) {
-    enum { FEWEST_PARALLEL_MESSAGES = 512 };
     merge_queue *queue = &l2->queue;
-    l2->window_start = window_start;
-    queue->window_cycles = (uint32_t)(window_end - window_start);
+    begin_serving(l2, queue, window_start, window_end);
     if (l2->watch_queue)
         l2->watch_queue(l2->watch_context, queue);
-    work_shares_begin(&l2->slice_shares);
-#pragma omp parallel if (parallel && merge_queue_count(queue) >= FEWEST_PARALLEL_MESSAGES)
+#pragma omp parallel if (parallel && is_worth_sharing(queue))
     {
 #pragma omp for schedule(static)
         for (uint32_t sm = 0; sm < queue->sm_count; sm++)
             merge_queue_seal(queue, sm);
         work_shares_run(&l2->slice_shares, omp_get_thread_num(), drain_slice,
-                        &(draining){l2, rows});
+                        &(draining){l2, queue, rows});
     }
     merge_queue_clear(queue);
+}
+
+bool l2_put_off(l2_cache *l2, uint64_t window_start, uint64_t window_end) {
+    if (l2->watch || l2->watch_queue || !is_worth_sharing(&l2->queue))
+        return false;
+    merge_queue_hand_over(&l2->queue, &l2->put_off);
+    begin_serving(l2, &l2->put_off, window_start, window_end);
+    return true;
+}
+
+void l2_catch_up(l2_cache *l2, counters *const *rows, int thread) {
+    work_shares_run(&l2->slice_shares, thread, drain_slice, &(draining){l2, &l2->put_off, rows});
 }

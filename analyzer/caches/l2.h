@@ -55,7 +55,7 @@ typedef struct {
     uint64_t head_start, dirty_credit;
     l2_slice *slices;
     work_shares slice_shares;
-    merge_queue queue;
+    merge_queue queue, put_off;
     l2_watcher *watch;
     l2_queue_watcher *watch_queue;
     void *watch_context;
@@ -95,6 +95,10 @@ void l2_end_posting(l2_cache *l2, uint32_t sm);
 // Ends a window, on all threads if `parallel`. Thread t counts in rows[t].
 void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters *const *rows,
               bool parallel);
+// Or ends it without serving it yet. Returns false, having done nothing, if that is not worthwhile.
+bool l2_put_off(l2_cache *l2, uint64_t window_start, uint64_t window_end);
+// Every thread calls this before the next window ends. SMs may be posting meanwhile.
+void l2_catch_up(l2_cache *l2, counters *const *rows, int thread);
 // Fills the share of L2 that others have used before the program starts.
 void l2_take_foreign_lines(l2_cache *l2);
 // Leaves in L2 what these events wrote to memory.

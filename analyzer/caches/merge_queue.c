@@ -112,3 +112,14 @@ void merge_queue_clear(merge_queue *q) {
         q->sms[sm].sealed = false;
     }
 }
+
+void merge_queue_hand_over(merge_queue *from, merge_queue *to) {
+    for (uint32_t sm = 0; sm < from->sm_count; sm++)
+        merge_queue_seal(from, sm);
+    for (uint32_t sm = 0; sm < from->sm_count; sm++) {
+        sm_messages spent = to->sms[sm];
+        to->sms[sm] = from->sms[sm];
+        from->sms[sm] = spent;
+    }
+    merge_queue_clear(from);
+}

@@ -55,3 +55,5 @@ size_t merge_queue_count(const merge_queue *q);
 void merge_queue_seal(merge_queue *q, uint32_t sm);
 const message_list *merge_queue_collect(const merge_queue *q, uint32_t shard);
 void merge_queue_clear(merge_queue *q);
+// Seals the logs and moves them to another queue, to be collected there while SMs post anew.
+void merge_queue_hand_over(merge_queue *from, merge_queue *to);

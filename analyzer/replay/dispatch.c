@@ -59,7 +59,11 @@ static void run_in_parallel(dispatcher *d) {
         if (reads_ahead)
             launch_reader_read_ahead(m->context.reader, (uint32_t)m->threads);
         work_shares_run(&m->sm_shares, omp_get_thread_num(), run_sm, d);
+        for (size_t h = 0; m->l2_is_behind && h < m->pass->count; h++)
+            if (m->l2s[h])
+                l2_catch_up(m->l2s[h], m->rows[h], omp_get_thread_num());
     }
+    m->l2_is_behind = false;
 }
 
 static void run_sms(dispatcher *d) {
@@ -67,10 +71,10 @@ static void run_sms(dispatcher *d) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < d->sms; i++)
         count += d->runnable[i] = sm_can_run(&m->sms[i], &m->context);
-    if (!count)
+    if (!count && !m->l2_is_behind)
         return;
     work_shares_begin(&m->sm_shares);
-    if (d->parallel && count > 1) {
+    if (m->l2_is_behind || (d->parallel && count > 1)) {
         run_in_parallel(d);
     } else {
         work_shares_run(&m->sm_shares, 0, run_sm, d);
@@ -137,7 +141,8 @@ bool dispatch_launch(machine *m, size_t launch, ws_error *error) {
         next = run_window(&d);
         settle_loans(m);
         cycles = next_window_cycles(m);
-        ok = failure_report(&context->failure, error) && machine_end_window(m, d.parallel, error);
+        ok = failure_report(&context->failure, error) &&
+             machine_end_window(m, d.parallel, next == NEVER, error);
     }
     dealer_end(&d.dealer);
     return ok &&

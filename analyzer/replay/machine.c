@@ -243,11 +243,14 @@ static uint64_t growing_bytes(const machine *m) {
     return bytes;
 }
 
-bool machine_end_window(machine *m, bool parallel, ws_error *error) {
-    for (size_t h = 0; h < m->pass->count; h++)
-        if (m->l2s[h])
-            l2_drain(m->l2s[h], m->context.window_start, m->context.window_end, m->rows[h],
-                     parallel);
+bool machine_end_window(machine *m, bool parallel, bool is_last, ws_error *error) {
+    uint64_t start = m->context.window_start, end = m->context.window_end;
+    for (size_t h = 0; h < m->pass->count; h++) {
+        if (m->l2s[h] && parallel && !is_last && l2_put_off(m->l2s[h], start, end))
+            m->l2_is_behind = true;
+        else if (m->l2s[h])
+            l2_drain(m->l2s[h], start, end, m->rows[h], parallel);
+    }
     tend_futures(m, true, true, futures_catch_up);
     if (!within_budget(growing_bytes(m), m->setup->max_memory))
         return fail_over_budget(error, "keep every line for an ideal cache, or every next use",

@@ -37,6 +37,7 @@ typedef struct {
     size_t row_capacity;
     uint64_t time; // when the next launch starts
     size_t next_event;
+    bool l2_is_behind; // a window has been put off
     occupancy occupancy;
     progress bar;
 } machine;
@@ -44,8 +45,9 @@ typedef struct {
 // machine.c
 bool machine_run(const replay_setup *setup, const replay_job *job, const pass_plan *pass,
                  ws_error *error);
-// After each window: serves L2, and tells the observer.
-bool machine_end_window(machine *m, bool parallel, ws_error *error);
+// After each window: serves L2, and tells the observer. In parallel, L2 may be left behind unless
+// the window is the launch's last. Then the threads that run out of SMs in the next have work.
+bool machine_end_window(machine *m, bool parallel, bool is_last, ws_error *error);
 
 // dispatch.c: runs the launch that `m->context` describes.
 bool dispatch_launch(machine *m, size_t launch, ws_error *error);
