@@ -122,7 +122,7 @@ static void begin_serving(l2_cache *l2, merge_queue *queue, uint64_t start, uint
 }
 
 static bool is_worth_sharing(const merge_queue *queue) {
-    enum { FEWEST_PARALLEL_MESSAGES = 512 };
+    enum { FEWEST_PARALLEL_MESSAGES = 128 };
     return merge_queue_count(queue) >= FEWEST_PARALLEL_MESSAGES;
 }
 

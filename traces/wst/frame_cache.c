@@ -27,7 +27,6 @@ struct frame_cache {
     size_t launch;
     const launch_index *index;
     pthread_mutex_t lock;
-    pthread_cond_t decoded;
     slot *_Atomic *slot_of_frame;
     const decoded_frame *_Atomic *on_loan; // by frame
     // The frames in which warps start, in the order of the warps. That of the file is not, if
@@ -66,7 +65,6 @@ static frame_cache *create(const trace *t, size_t launch, const launch_index *in
                        launch,
                        index,
                        PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                       PTHREAD_COND_INITIALIZER,
                        NEW(slot * _Atomic, index->frames.count),
                        NEW(const decoded_frame *_Atomic, index->frames.count),
                        .slot_count = slot_count};
@@ -174,7 +172,6 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
         s->usage = 0;
     else
         drop(c, s);
-    pthread_cond_broadcast(&c->decoded);
     return ok;
 }
 
@@ -201,20 +198,26 @@ static slot *try_to_hold(frame_cache *c, uint32_t frame) {
     return NULL;
 }
 
+// Gives up the lock meanwhile. A frame is decoded in less time than it takes to wake a thread.
+// With no slot for it, which takes hundreds of threads, this only lets the others run.
+static void wait_for(frame_cache *c, uint32_t frame) {
+    pthread_mutex_unlock(&c->lock);
+    const slot *s = NULL;
+    do
+        sched_yield();
+    while ((s = c->slot_of_frame[frame]) && s->usage & CLOSED);
+    pthread_mutex_lock(&c->lock);
+}
+
 // With the lock. NULL on failure.
 static slot *hold(frame_cache *c, uint32_t frame, ws_error *error) {
     slot *s = NULL;
     while (!(s = try_to_hold(c, frame))) {
-        if (c->slot_of_frame[frame]) {
-            pthread_cond_wait(&c->decoded, &c->lock);
-        } else if ((s = vacate(c, frame))) {
-            if (!decode_into(c, s, frame, error))
-                return NULL;
-        } else { // only with hundreds of threads, and not for long
-            pthread_mutex_unlock(&c->lock);
-            sched_yield();
-            pthread_mutex_lock(&c->lock);
-        }
+        slot *vacant = c->slot_of_frame[frame] ? NULL : vacate(c, frame);
+        if (!vacant)
+            wait_for(c, frame);
+        else if (!decode_into(c, vacant, frame, error))
+            return NULL;
     }
     return s;
 }
