@@ -2,7 +2,7 @@
 
 #include "base/cpu_cache.h"
 
-#include <pthread.h>
+#include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -26,7 +26,7 @@ struct frame_cache {
     const trace *trace;
     size_t launch;
     const launch_index *index;
-    pthread_mutex_t lock;
+    omp_lock_t lock; // which spins for longer than a mutex before it sleeps
     slot *_Atomic *slot_of_frame;
     const decoded_frame *_Atomic *on_loan; // by frame
     // The frames in which warps start, in the order of the warps. That of the file is not, if
@@ -64,15 +64,16 @@ static frame_cache *create(const trace *t, size_t launch, const launch_index *in
     *c = (frame_cache){t,
                        launch,
                        index,
-                       PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                       NEW(slot * _Atomic, index->frames.count),
-                       NEW(const decoded_frame *_Atomic, index->frames.count),
+                       .slot_of_frame = NEW(slot * _Atomic, index->frames.count),
+                       .on_loan = NEW(const decoded_frame *_Atomic, index->frames.count),
                        .slot_count = slot_count};
+    omp_init_lock(&c->lock);
     list_openers(c);
     return c;
 }
 
 static void destroy(frame_cache *c) {
+    omp_destroy_lock(&c->lock);
     index_free(&c->own_index);
     for (size_t i = 0; i < c->slot_count; i++)
         decoded_frame_free(&c->slots[i].decoded);
@@ -163,11 +164,11 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
     s->frame = frame;
     s->last_held = ++c->frames_decoded;
     c->slot_of_frame[frame] = s;
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
     wst_frame stored;
     bool ok = index_read_frame(c->trace, c->launch, c->index->frames.items[frame], &stored,
                                &s->decoded, error);
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     if (ok)
         s->usage = 0;
     else
@@ -181,9 +182,9 @@ static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
     uint64_t usage = s->usage += runs_taken * RUN_TAKEN - 1;
     if (c->keeps || usage & HOLDERS || usage / RUN_TAKEN < runs)
         return;
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     drop_if_still(c, s, usage);
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
 }
 
 // NULL if the frame is not ready. Without the lock, the slot may have gone to another frame.
@@ -201,12 +202,12 @@ static slot *try_to_hold(frame_cache *c, uint32_t frame) {
 // Gives up the lock meanwhile. A frame is decoded in less time than it takes to wake a thread.
 // With no slot for it, which takes hundreds of threads, this only lets the others run.
 static void wait_for(frame_cache *c, uint32_t frame) {
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
     const slot *s = NULL;
     do
         sched_yield();
     while ((s = c->slot_of_frame[frame]) && s->usage & CLOSED);
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
 }
 
 // With the lock. NULL on failure.
@@ -239,12 +240,12 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_l
         return &s->decoded;
     if (s)
         let_go(c, s, 0);
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     c->asked_end = MAX(c->asked_end, c->place_of_opener[frame]);
     s = hold(c, frame, error);
     if (s && (*is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS))
         lend(c, s);
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
     return s ? &s->decoded : NULL;
 }
 
@@ -257,13 +258,13 @@ const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
 }
 
 void frame_cache_lend(frame_cache *c, uint32_t frame, uint32_t loans) {
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     c->slot_of_frame[frame]->loans += loans;
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
 }
 
 void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t runs_taken) {
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     slot *s = c->slot_of_frame[frame];
     if (s->loans -= loans) {
         s->usage++; // to let go of
@@ -271,7 +272,7 @@ void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t r
         c->lent_slots--;
         atomic_store_explicit(&c->on_loan[frame], NULL, memory_order_relaxed);
     }
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
     let_go(c, s, runs_taken);
 }
 
@@ -282,14 +283,14 @@ static bool next_is_within(const frame_cache *c, uint32_t bursts, uint32_t threa
 }
 
 bool frame_cache_burst_is_due(frame_cache *c, uint32_t threads) {
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     bool is_due = next_is_within(c, 1, threads);
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
     return is_due;
 }
 
 void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
-    pthread_mutex_lock(&c->lock);
+    omp_set_lock(&c->lock);
     while (next_is_within(c, 2, threads)) {
         uint32_t place = MAX(c->read_end, c->asked_end);
         c->read_end = place + 1;
@@ -299,5 +300,5 @@ void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
         if (!vacant || !decode_into(c, vacant, frame, &reported_when_needed))
             break;
     }
-    pthread_mutex_unlock(&c->lock);
+    omp_unset_lock(&c->lock);
 }
