@@ -178,6 +178,32 @@ static void lent_frames_last_until_released(void **state) {
     trace_close(t);
 }
 
+// The warps are read in no order, so frames are evicted while other threads reach for them.
+static void threads_share_more_frames_than_fit(void **state) {
+    (void)state;
+    enum { THREADS = 24, STRIDE = 1237 }; // which shares no factor with the number of warps
+    const shape s = {1600, 4, 400, 0};
+    built_trace b = write_launches(&s, 1);
+    trace *t = build_finish(&b);
+    ws_error error;
+    launch_reader *reader = launch_reader_open(t, 0, &error);
+    assert_ok(reader, error);
+    uint64_t warps = s.blocks * s.block_warps, matched = 0;
+#pragma omp parallel for num_threads(THREADS) schedule(dynamic) reduction(+ : matched)
+    for (uint64_t i = 0; i < warps; i++) {
+        uint64_t warp = i * STRIDE % warps;
+        warp_cursor cursor = {0};
+        ws_error failure;
+        matched += warp_cursor_start(reader, &cursor, warp / s.block_warps,
+                                     (uint32_t)(warp % s.block_warps), &failure) &&
+                   warp_matches(reader, &cursor, &s, &failure);
+        warp_cursor_free(&cursor);
+    }
+    assert_int_equal(matched, warps);
+    launch_reader_close(reader);
+    trace_close(t);
+}
+
 static void every_record_round_trips(void **state) {
     (void)state;
     // The last two overflow the stage, with many short warps and with a few long ones.
@@ -311,6 +337,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_record_round_trips),
         cmocka_unit_test(lent_frames_last_until_released),
+        cmocka_unit_test(threads_share_more_frames_than_fit),
         cmocka_unit_test(the_catalog_round_trips_through_a_copy),
         cmocka_unit_test(a_flipped_bit_is_reported_or_changes_nothing),
         cmocka_unit_test(a_cut_file_is_refused_and_gives_back_its_finished_launches),
