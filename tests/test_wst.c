@@ -143,10 +143,12 @@ static bool launch_matches(const trace *t, size_t launch, const shape *s, ws_err
     return ok;
 }
 
+static const shape MORE_FRAMES_THAN_FIT = {1600, 4, 400, 0};
+
 // Far more frames are asked for than can be lent, and none is released until all have been read.
 static void lent_frames_last_until_released(void **state) {
     (void)state;
-    const shape s = {1600, 4, 400, 0};
+    const shape s = MORE_FRAMES_THAN_FIT;
     built_trace b = write_launches(&s, 1);
     trace *t = build_finish(&b);
     ws_error error;
@@ -182,7 +184,7 @@ static void lent_frames_last_until_released(void **state) {
 static void threads_share_more_frames_than_fit(void **state) {
     (void)state;
     enum { THREADS = 24, STRIDE = 1237 }; // which shares no factor with the number of warps
-    const shape s = {1600, 4, 400, 0};
+    const shape s = MORE_FRAMES_THAN_FIT;
     built_trace b = write_launches(&s, 1);
     trace *t = build_finish(&b);
     ws_error error;

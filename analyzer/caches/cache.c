@@ -121,8 +121,8 @@ void cache_reset(cache *c, cache_shape shape) {
 // Without a branch for each way, which could not be predicted.
 static void rank_first_ways(lru_set *set, int16_t count, uint16_t rank) {
 #pragma omp simd
-    for (int16_t way = 0; way < MATCH_WIDTH; way++)
-        set->ranks[way] = way < count ? rank : 0;
+    for (int way = 0; way < MATCH_WIDTH; way++)
+        set->ranks[way] = (int16_t)way < count ? rank : 0;
 }
 
 void cache_hold_ways(cache *c, const uint32_t *counts, uint64_t credit) {

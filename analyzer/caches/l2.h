@@ -97,7 +97,8 @@ void l2_drain(l2_cache *l2, uint64_t window_start, uint64_t window_end, counters
               bool parallel);
 // Or ends it without serving it yet. Returns false, having done nothing, if that is not worthwhile.
 bool l2_put_off(l2_cache *l2, uint64_t window_start, uint64_t window_end);
-// Every thread calls this before the next window ends. SMs may be posting meanwhile.
+// Serves what was put off, if anything. Every thread calls this before the next window ends, while
+// SMs may be posting.
 void l2_catch_up(l2_cache *l2, counters *const *rows, int thread);
 // Fills the share of L2 that others have used before the program starts.
 void l2_take_foreign_lines(l2_cache *l2);

@@ -52,7 +52,7 @@ ALWAYS_INLINE cache_line *enter(visit *v, uint32_t side, uint64_t credit) {
     if (v->usual ||
         !(ROUTE(v, kinds) == L2_READ && c->policy->skips && c->policy->skips(c->state, v->access)))
         e = cache_use(c, use, v->form);
-    cache_line *line = v->usual || e.line ? e.line : v->absent;
+    cache_line *line = v->usual || e.line ? NOT_NULL(e.line) : v->absent;
     if ((v->is_new = e.missed)) {
         // Whether there was a victim cannot be predicted, so there is no branch on it.
         v->tallies->victims[v->number].states[side] = line->sector_state & (0U - e.evicts);

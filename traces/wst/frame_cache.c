@@ -179,7 +179,8 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
 // Without the lock.
 static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
     size_t runs = s->decoded.runs.count;
-    uint64_t usage = s->usage += runs_taken * RUN_TAKEN - 1;
+    uint64_t change = runs_taken * RUN_TAKEN - 1;
+    uint64_t usage = atomic_fetch_add(&s->usage, change) + change;
     if (c->keeps || usage & HOLDERS || usage / RUN_TAKEN < runs)
         return;
     omp_set_lock(&c->lock);
