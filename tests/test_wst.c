@@ -180,6 +180,39 @@ static void lent_frames_last_until_released(void **state) {
     trace_close(t);
 }
 
+// Replays that share kept frames settle apart, so one may end a loan that another has just joined.
+static void a_kept_frame_outlasts_loans_that_are_settled_apart(void **state) {
+    (void)state;
+    enum { SECONDS_UNTIL_STUCK = 60 };
+    const shape s = {3, 1, 20, 0};
+    built_trace b = write_launches(&s, 1);
+    trace *t = build_finish(&b);
+    ws_error error;
+    assert_ok(frames_keep(t, UINT64_MAX, &error), error);
+    launch_reader *reader = launch_reader_open(t, 0, &error);
+    assert_ok(reader, error);
+    uint64_t block = launch_reader_block(reader, 0);
+    warp_cursor cursor = {0};
+    held_frame loans[2] = {0};
+    loan_book books[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        assert_ok(block_cursors_start(reader, &cursor, block, &books[i], &loans[i], &error), error);
+        assert_true(loans[i].is_loan);
+    }
+    for (int i = 0; i < 2; i++) {
+        block_loan_return(&books[i], &loans[i]);
+        launch_reader_settle(reader, &books[i], 1);
+        free(books[i].entries.items);
+    }
+    alarm(SECONDS_UNTIL_STUCK);
+    assert_ok(launch_matches(t, 0, &s, &error), error);
+    alarm(0);
+    warp_cursor_free(&cursor);
+    launch_reader_close(reader);
+    frames_forget(t);
+    trace_close(t);
+}
+
 // The warps are read in no order, so frames are evicted while other threads reach for them.
 static void threads_share_more_frames_than_fit(void **state) {
     (void)state;
@@ -339,6 +372,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_record_round_trips),
         cmocka_unit_test(lent_frames_last_until_released),
+        cmocka_unit_test(a_kept_frame_outlasts_loans_that_are_settled_apart),
         cmocka_unit_test(threads_share_more_frames_than_fit),
         cmocka_unit_test(the_catalog_round_trips_through_a_copy),
         cmocka_unit_test(a_flipped_bit_is_reported_or_changes_nothing),

@@ -224,14 +224,14 @@ static slot *hold(frame_cache *c, uint32_t frame, ws_error *error) {
     return s;
 }
 
-// With the lock: turns a hold into a loan.
-static void lend(frame_cache *c, slot *s) {
-    if (s->loans++) {
-        s->usage--;
-    } else {
+// With the lock, and a frame that cannot be dropped meanwhile.
+static void add_loans(frame_cache *c, slot *s, uint32_t loans) {
+    if (!s->loans) {
+        s->usage++;
         c->lent_slots++;
         atomic_store_explicit(&c->on_loan[s->frame], &s->decoded, memory_order_release);
     }
+    s->loans += loans;
 }
 
 const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_loan,
@@ -244,8 +244,10 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_l
     omp_set_lock(&c->lock);
     c->asked_end = MAX(c->asked_end, c->place_of_opener[frame]);
     s = hold(c, frame, error);
-    if (s && (*is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS))
-        lend(c, s);
+    if (s && (*is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS)) {
+        add_loans(c, s, 1);
+        s->usage--; // the loan stands in for the hold
+    }
     omp_unset_lock(&c->lock);
     return s ? &s->decoded : NULL;
 }
@@ -260,7 +262,7 @@ const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
 
 void frame_cache_lend(frame_cache *c, uint32_t frame, uint32_t loans) {
     omp_set_lock(&c->lock);
-    c->slot_of_frame[frame]->loans += loans;
+    add_loans(c, c->slot_of_frame[frame], loans);
     omp_unset_lock(&c->lock);
 }
 

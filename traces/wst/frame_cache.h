@@ -22,7 +22,7 @@ const decoded_frame *frame_cache_hold(frame_cache *cache, uint32_t frame, bool *
 void frame_cache_release(frame_cache *cache, uint32_t frame, size_t runs_taken);
 // Without the lock: the frame if it has a loan, which then keeps it until the next is returned.
 const decoded_frame *frame_cache_on_loan(const frame_cache *cache, uint32_t frame);
-// These add to, and take from, the loans of a frame that has one.
+// These add to, and take from, the loans of a frame that has one, or that is kept.
 void frame_cache_lend(frame_cache *cache, uint32_t frame, uint32_t loans);
 void frame_cache_return(frame_cache *cache, uint32_t frame, uint32_t loans, size_t runs_taken);
 
