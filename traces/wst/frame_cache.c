@@ -2,7 +2,7 @@
 
 #include "base/cpu_cache.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -26,7 +26,7 @@ struct frame_cache {
     const trace *trace;
     size_t launch;
     const launch_index *index;
-    omp_lock_t lock; // which spins for longer than a mutex before it sleeps
+    pthread_mutex_t lock;
     slot *_Atomic *slot_of_frame;
     const decoded_frame *_Atomic *on_loan; // by frame
     // The frames in which warps start, in the order of the warps. That of the file is not, if
@@ -43,6 +43,12 @@ struct frame_cache {
     size_t slot_count, slots_used;
     slot slots[];
 };
+
+// It is held briefly, and a thread that slept on it would hold up all the others.
+static void lock(frame_cache *c) {
+    while (pthread_mutex_trylock(&c->lock) != 0)
+        sched_yield();
+}
 
 static void list_openers(frame_cache *c) {
     const index_entry *entries = c->index->entries.items;
@@ -64,16 +70,15 @@ static frame_cache *create(const trace *t, size_t launch, const launch_index *in
     *c = (frame_cache){t,
                        launch,
                        index,
+                       PTHREAD_MUTEX_INITIALIZER,
                        .slot_of_frame = NEW(slot * _Atomic, index->frames.count),
                        .on_loan = NEW(const decoded_frame *_Atomic, index->frames.count),
                        .slot_count = slot_count};
-    omp_init_lock(&c->lock);
     list_openers(c);
     return c;
 }
 
 static void destroy(frame_cache *c) {
-    omp_destroy_lock(&c->lock);
     index_free(&c->own_index);
     for (size_t i = 0; i < c->slot_count; i++)
         decoded_frame_free(&c->slots[i].decoded);
@@ -164,11 +169,11 @@ static bool decode_into(frame_cache *c, slot *s, uint32_t frame, ws_error *error
     s->frame = frame;
     s->last_held = ++c->frames_decoded;
     c->slot_of_frame[frame] = s;
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
     wst_frame stored;
     bool ok = index_read_frame(c->trace, c->launch, c->index->frames.items[frame], &stored,
                                &s->decoded, error);
-    omp_set_lock(&c->lock);
+    lock(c);
     if (ok)
         s->usage = 0;
     else
@@ -183,9 +188,9 @@ static void let_go(frame_cache *c, slot *s, size_t runs_taken) {
     uint64_t usage = atomic_fetch_add(&s->usage, change) + change;
     if (c->keeps || usage & HOLDERS || usage / RUN_TAKEN < runs)
         return;
-    omp_set_lock(&c->lock);
+    lock(c);
     drop_if_still(c, s, usage);
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
 }
 
 // NULL if the frame is not ready. Without the lock, the slot may have gone to another frame.
@@ -203,12 +208,12 @@ static slot *try_to_hold(frame_cache *c, uint32_t frame) {
 // Gives up the lock meanwhile. A frame is decoded in less time than it takes to wake a thread.
 // With no slot for it, which takes hundreds of threads, this only lets the others run.
 static void wait_for(frame_cache *c, uint32_t frame) {
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
     const slot *s = NULL;
     do
         sched_yield();
     while ((s = c->slot_of_frame[frame]) && s->usage & CLOSED);
-    omp_set_lock(&c->lock);
+    lock(c);
 }
 
 // With the lock. NULL on failure.
@@ -241,14 +246,14 @@ const decoded_frame *frame_cache_hold(frame_cache *c, uint32_t frame, bool *is_l
         return &s->decoded;
     if (s)
         let_go(c, s, 0);
-    omp_set_lock(&c->lock);
+    lock(c);
     c->asked_end = MAX(c->asked_end, c->place_of_opener[frame]);
     s = hold(c, frame, error);
     if (s && (*is_loan &= s->loans || c->keeps || c->lent_slots < MOST_LENT_SLOTS)) {
         add_loans(c, s, 1);
         s->usage--; // the loan stands in for the hold
     }
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
     return s ? &s->decoded : NULL;
 }
 
@@ -261,13 +266,13 @@ const decoded_frame *frame_cache_on_loan(const frame_cache *c, uint32_t frame) {
 }
 
 void frame_cache_lend(frame_cache *c, uint32_t frame, uint32_t loans) {
-    omp_set_lock(&c->lock);
+    lock(c);
     add_loans(c, c->slot_of_frame[frame], loans);
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
 }
 
 void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t runs_taken) {
-    omp_set_lock(&c->lock);
+    lock(c);
     slot *s = c->slot_of_frame[frame];
     if (s->loans -= loans) {
         s->usage++; // to let go of
@@ -275,7 +280,7 @@ void frame_cache_return(frame_cache *c, uint32_t frame, uint32_t loans, size_t r
         c->lent_slots--;
         atomic_store_explicit(&c->on_loan[frame], NULL, memory_order_relaxed);
     }
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
     let_go(c, s, runs_taken);
 }
 
@@ -286,14 +291,14 @@ static bool next_is_within(const frame_cache *c, uint32_t bursts, uint32_t threa
 }
 
 bool frame_cache_burst_is_due(frame_cache *c, uint32_t threads) {
-    omp_set_lock(&c->lock);
+    lock(c);
     bool is_due = next_is_within(c, 1, threads);
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
     return is_due;
 }
 
 void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
-    omp_set_lock(&c->lock);
+    lock(c);
     while (next_is_within(c, 2, threads)) {
         uint32_t place = MAX(c->read_end, c->asked_end);
         c->read_end = place + 1;
@@ -303,5 +308,5 @@ void frame_cache_read_ahead(frame_cache *c, uint32_t threads) {
         if (!vacant || !decode_into(c, vacant, frame, &reported_when_needed))
             break;
     }
-    omp_unset_lock(&c->lock);
+    pthread_mutex_unlock(&c->lock);
 }
